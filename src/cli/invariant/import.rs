@@ -1,0 +1,164 @@
+//! `agents invariant import`: preview, ask, and then write all of it or none.
+
+use std::path::{Path, PathBuf};
+
+use super::{Place, preview};
+use crate::cli::context::Context;
+use crate::cli::operator::confirm;
+use crate::cli::output::{self, Output};
+use crate::cli::{Failure, Result, input};
+use crate::invariant::{Owner, Scope, Severity};
+use crate::rulefile::{Contents, FileError, Import, Instructions, LeftOut, RuleFile};
+use crate::store::Store;
+use crate::text::{MAX_TEXT_BYTES, MEGABYTE, TextError};
+use crate::workspace;
+
+/// Room for the export of a full database.
+const MAX_FILE_BYTES: usize = 64 * MEGABYTE;
+
+/// Store the rules of an exported file, or of AGENTS.md, CLAUDE.md, .cursorrules or a plain list
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  agents invariant import AGENTS.md --dry-run
+  agents invariant import CLAUDE.md --severity warn
+  agents invariant import invariants.toml --prune
+  git show origin/main:invariants.toml | agents invariant import - --yes")]
+pub(in crate::cli) struct Args {
+    /// The file; - is standard input
+    file: PathBuf,
+    #[command(flatten)]
+    place: Place,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Also remove the unlocked invariants of that scope that the file lacks
+    #[arg(long)]
+    prune: bool,
+    /// Give this severity to every rule of an instruction file [default: block, for new ones]
+    #[arg(long, value_enum)]
+    severity: Option<Severity>,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    #[command(flatten)]
+    format: Output,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result {
+        let (scope, name) = (self.place.scope()?, input::name(&self.file));
+        let text = input::read(&self.file, MAX_FILE_BYTES)?;
+        let is_ours = RuleFile::is_meant(&name, &text);
+        if is_ours && self.severity.is_some() {
+            return Err(Failure::usage(format!(
+                "{name} gives each rule its own severity, so --severity does not apply"
+            )));
+        }
+        let (file, left_out) = if is_ours {
+            (RuleFile::parse(&name, &text).map_err(|error| malformed(&name, &error))?, Vec::new())
+        } else {
+            self.instructions(&name, &text)?
+        };
+        self.check_place(&name, file.contents)?;
+        let mut context = Context::open()?;
+        let walk = |store: &mut Store, owner: Owner, writes: bool| {
+            let reason = format!("imported from {name}");
+            let mut import = Import {
+                writes,
+                prunes: self.prune,
+                keeps_options: !is_ours,
+                severity: self.severity,
+                reason,
+                ..Import::default()
+            };
+            match file.contents {
+                Contents::All => import.everything(store, &file),
+                _ => import.one_scope(store, scope, owner, &file.rules),
+            }
+            .map(|()| import)
+        };
+        let found = context.owner(&self.place.target)?;
+        let found = context.nearest(scope, found)?;
+        let planned = walk(&mut context.store, found, false)?;
+        let place = match file.contents {
+            Contents::All => "the database".to_owned(),
+            _ if found.scope() != scope => format!("a new {scope}"),
+            _ if scope == Scope::Global => "the global scope".to_owned(),
+            _ => context.name_of(scope, found.source_id())?,
+        };
+        let report = preview::Report { name: &name, place, dry_run: self.dry_run, left_out: &left_out };
+        if self.dry_run || !planned.has_work() {
+            return self.format.show(&report.json(&planned), || Ok(report.lines(&planned) + &report.summary(&planned)));
+        }
+
+        // Which lines of prose are rules is a guess, so a person sees it first.
+        let asks = !self.yes && (planned.replaces() || !is_ours);
+        if asks {
+            output::say(&report.lines(&planned));
+            confirm(&report.question(&planned), false)?;
+        }
+        let scope_to_make = if file.contents == Contents::All { Scope::Global } else { scope };
+        let done = context.change(scope_to_make, &self.place.target, |store, owner| {
+            // No lock is held while a person thinks, and a yes covers only what they saw.
+            if !self.yes && walk(store, found, false)? != planned {
+                return Err(Failure::failed("the invariants changed meanwhile, so nothing was imported")
+                    .hint("run the import again"));
+            }
+            Ok(walk(store, owner, true)?)
+        })?;
+        let lines = if asks { String::new() } else { report.lines(&done) };
+        self.format.show(&report.json(&done), || Ok(lines + &report.summary(&done)))
+    }
+
+    fn instructions(&self, name: &str, text: &str) -> Result<(RuleFile, Vec<LeftOut>)> {
+        if text.len() > MAX_TEXT_BYTES {
+            return Err(Failure::failed(format!("cannot read {name}: {}", TextError::TooLarge(MAX_TEXT_BYTES))));
+        }
+        if text.trim_start().starts_with(['{', '[']) && text.contains("\"forbid_paths\"") {
+            return Err(Failure::failed(format!("{name} holds invariants as JSON, which is not imported"))
+                .hint("`agents invariant export` without --format writes the TOML that is"));
+        }
+        let root = workspace::discover(Path::new("."))?.root;
+        let path = Some(&*self.file).filter(|path| *path != "-");
+        let Instructions { rules, left_out, .. } = Instructions::read(name, text, path, Path::new(&root));
+        for part in &left_out {
+            part.reason.warning().inspect(|warning| output::note(&format!("{}:{}: {warning}", part.file, part.line)));
+        }
+        // Otherwise a pipe that failed would pass as an import, and --prune would take everything.
+        if rules.is_empty() {
+            if !left_out.is_empty() {
+                output::say(&preview::left_out(name, &left_out));
+            }
+            return Err(Failure::failed(format!("found no rules in {name}"))
+                .hint("every item of a list under a heading such as \"Rules\" counts as one"));
+        }
+        if let Some(part) = left_out.iter().find(|part| self.prune && part.reason.hides_rules()) {
+            let why = format!("{name} was read only in part, so --prune could remove rules that it still has");
+            return Err(
+                Failure::failed(why).hint(format!("mend {}:{}, or import without --prune", part.file, part.line))
+            );
+        }
+        Ok((rules.into(), left_out))
+    }
+
+    /// A file alone never chooses a scope other than the project's.
+    fn check_place(&self, name: &str, contents: Contents) -> Result<()> {
+        let Place { scope, target } = &self.place;
+        let is_chosen = scope.is_some() || target.plan.is_some() || target.project.is_some();
+        match contents.scope() {
+            None if is_chosen || self.prune => Err(Failure::usage(format!(
+                "{name} holds a whole database, so --scope, --plan, --project and --prune do not apply"
+            ))),
+            Some(own) if own != Scope::Project && !is_chosen => {
+                Err(Failure::usage(format!("{name} holds {own} invariants"))
+                    .hint(format!("say where they go, as with --scope {own}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn malformed(name: &str, error: &FileError) -> Failure {
+    let failure = Failure::failed(format!("{name}:{}: {error}", error.line()));
+    failure.hint(if matches!(error, FileError::Newer { .. }) { "upgrade agents" } else { "nothing was imported" })
+}

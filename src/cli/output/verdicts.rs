@@ -1,0 +1,143 @@
+//! Verdicts for people and for scripts. "Unverified" is never worded as a pass.
+
+use serde_json::{Value, json};
+
+use super::findings::{Diagnostic, Place};
+use super::{CYAN, GREEN, RED, YELLOW, paint};
+use crate::invariant::{Evidence, Report, Status, Tier, Verdict, explain};
+use crate::text::{count, excerpt, printable};
+
+/// With more places than this, the rest are counted.
+const MAX_PLACES: usize = 5;
+
+/// The result in one word, as JSON gives it.
+pub(in crate::cli) fn outcome(report: &Report) -> &'static str {
+    let has = |status| report.verdicts.iter().any(|verdict| verdict.status == status);
+    match () {
+        () if report.is_blocked() => "blocked",
+        () if report.verdicts.is_empty() => "no_invariants",
+        () if has(Status::Waived) => "waived",
+        () if has(Status::Violated) || has(Status::Suspected) => "warned",
+        () if has(Status::Unverified) => "unverified",
+        () if has(Status::Overridden) => "overridden",
+        () => "passed",
+    }
+}
+
+/// Whether nothing could have broken the invariant, so that its passing says nothing.
+fn only_permits(verdict: &Verdict) -> bool {
+    let explanation = explain(&verdict.invariant);
+    explanation.gives_leave && !explanation.is_checked_offline
+}
+
+/// `doubt` is why the gate could not tell, where it could not.
+pub(in crate::cli) fn to_json(report: &Report, doubt: Option<&str>) -> Value {
+    match doubt {
+        Some(error) => json!({"outcome": "undecided", "error": error, "verdicts": report.verdicts}),
+        None => json!({"outcome": outcome(report), "verdicts": report.verdicts}),
+    }
+}
+
+/// Each violation and suspicion, with its words underlined in `text`.
+pub(in crate::cli) fn objections(name: &str, text: &str, report: &Report) -> String {
+    report.verdicts.iter().filter(|verdict| verdict.objects()).map(|verdict| objection(name, text, verdict)).collect()
+}
+
+fn objection(name: &str, text: &str, verdict: &Verdict) -> String {
+    let rule = &verdict.invariant;
+    let verb = match verdict.status {
+        _ if verdict.blocks() => "blocked by",
+        Status::Violated => "this breaks",
+        _ => "this may break",
+    };
+    let tier = match verdict.decided_by {
+        Some(Tier::Exact) => "exact check",
+        Some(Tier::Judge) => "judge",
+        _ => "reader",
+    };
+    let mut notes = vec![format!("reason ({tier}): {}", verdict.reason)];
+    let mut places = Vec::new();
+    let all: Vec<&Evidence> = verdict.evidence.iter().chain(&verdict.more_evidence).collect();
+    for evidence in all.iter().take(MAX_PLACES) {
+        let name = evidence.file.as_deref().unwrap_or(name);
+        match (evidence.line, evidence.span.clone().filter(|span| text.get(span.clone()) == Some(&evidence.text))) {
+            (Some(line), Some(span)) => places.push(Place { name, source: text, span, line }),
+            (Some(line), None) => {
+                places.push(Place { name, source: &evidence.text, span: 0..evidence.text.len(), line })
+            }
+            (None, _) => notes.insert(notes.len() - 1, format!("in {name}: {}", excerpt(&evidence.text, 200))),
+        }
+    }
+    notes.extend((all.len() > MAX_PLACES).then(|| format!("and {}", count(all.len() - MAX_PLACES, "more place"))));
+    let title = format!(
+        "{verb} {}{} invariant {}: {}",
+        if rule.locked { "locked " } else { "" },
+        rule.scope,
+        rule.id,
+        rule.text
+    );
+    Diagnostic { is_error: verdict.blocks(), title, places, notes }.render()
+}
+
+/// What was set aside, and then the tally.
+pub(in crate::cli) fn summary(report: &Report) -> String {
+    if report.verdicts.is_empty() {
+        return format!("{} no invariants apply here, so nothing was checked\n", paint(YELLOW, "unchecked:"));
+    }
+    let mut text = String::new();
+    for Verdict { invariant: rule, status, reason, .. } in &report.verdicts {
+        let why = match status {
+            Status::Overridden => format!("; {reason}"),
+            Status::Waived => " for this run".to_owned(),
+            _ => continue,
+        };
+        let line =
+            format!("{} invariant {} (\"{}\") is {}{why}", rule.scope, rule.id, excerpt(&rule.text, 80), status.name());
+        text.push_str(&format!("{} {}\n", paint(CYAN, "note:"), printable(&line)));
+    }
+    let statuses =
+        [Status::Violated, Status::Suspected, Status::Waived, Status::Overridden, Status::Passed, Status::Unverified];
+    let tally = statuses
+        .map(|status| (report.verdicts.iter().filter(|verdict| verdict.status == status).count(), status.name()));
+    let tally: Vec<_> =
+        tally.iter().filter(|(number, _)| *number > 0).map(|(number, name)| format!("{number} {name}")).collect();
+    let label = match outcome(report) {
+        "blocked" => paint(RED, "blocked:"),
+        "passed" if !report.verdicts.iter().all(only_permits) => paint(GREEN, "passed:"),
+        _ => paint(YELLOW, "not blocked:"),
+    };
+    text.push_str(&format!("{label} {} ({})\n", count(report.verdicts.len(), "invariant"), tally.join(", ")));
+    if !report.is_blocked() && report.verdicts.iter().any(|verdict| verdict.status == Status::Unverified) {
+        text.push_str(&format!(
+            "{} \"unverified\" means nothing was found, but only a judge or a --forbid-* check could be sure\n",
+            paint(CYAN, "note:")
+        ));
+    }
+    text
+}
+
+/// What a blocked user can do next. `can_force` is whether the command has `--force`.
+pub(in crate::cli) fn ways_forward(report: &Report, can_force: bool) -> Vec<String> {
+    ways_forward_for("approach", report, can_force)
+}
+
+/// The same, where what was blocked is called `subject`.
+pub(in crate::cli) fn ways_forward_for(subject: &str, report: &Report, can_force: bool) -> Vec<String> {
+    let mut ways = vec![match subject {
+        "diff" => "undo or rework the changes that break the invariant".to_owned(),
+        _ => format!("change the {subject} so that it respects the invariant"),
+    }];
+    if let Some(locked) = report.blocking().find(|verdict| verdict.invariant.locked) {
+        ways.push(format!(
+            "invariant {0} is locked, so no --force waives it; only `agents invariant remove {0} --unlock` lifts it",
+            locked.invariant.id
+        ));
+        return ways;
+    }
+    ways.extend(can_force.then(|| "or waive it for this run, on the record, with --force".to_owned()));
+    let stored = report.blocking().map(|verdict| verdict.invariant.id).find(|id| id.is_stored());
+    ways.extend(stored.map(|id| {
+        format!("or, if the rule is wrong, see `agents invariant show {id}` and `agents invariant remove {id}`")
+    }));
+    ways
+}

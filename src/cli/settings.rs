@@ -1,0 +1,140 @@
+//! Flags, then variables, then the user's config file. No file in a repository is ever read for these.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use super::{Failure, Result};
+use crate::llm::{Embedded, Hub, Model, Server};
+use crate::store::Location;
+use crate::text::{self, Lines, TextError};
+
+const OPENAI: &str = "https://api.openai.com/v1";
+const HUB: &str = "https://huggingface.co";
+const DEFAULT_TIMEOUT_SECONDS: f64 = 300.0;
+
+// Not `Debug`: it holds the key.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Settings {
+    #[serde(default, deserialize_with = "secret")]
+    database_url: Option<String>,
+    #[serde(default, deserialize_with = "secret")]
+    base_url: Option<String>,
+    #[serde(default, deserialize_with = "secret")]
+    api_key: Option<String>,
+    pub(super) model: Option<String>,
+    judge_model: Option<String>,
+    timeout: Option<f64>,
+}
+
+/// The usual error for a value of the wrong type would quote it.
+fn secret<'de, D: Deserializer<'de>>(value: D) -> std::result::Result<Option<String>, D::Error> {
+    String::deserialize(value).map(Some).map_err(|_| D::Error::custom("this value must be a string, in quotes"))
+}
+
+/// A variable that is set and not empty: CI systems set the ones that nobody filled in.
+pub(super) fn variable(name: &str) -> Option<String> {
+    std::env::var_os(name).map(|value| value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+pub(super) fn config_file() -> Option<PathBuf> {
+    dirs::config_dir().map(|folder| folder.join("agents").join("config.toml"))
+}
+
+impl Settings {
+    pub(super) fn load() -> Result<Self> {
+        let file = config_file().map(Self::from_file).transpose()?.unwrap_or_default();
+        let seconds = |text: String| {
+            text.parse().map_err(|_| Failure::usage(format!("AGENTS_TIMEOUT is `{text}`, not a number of seconds")))
+        };
+        Ok(Self {
+            database_url: variable("AGENTS_DATABASE_URL").or(file.database_url),
+            base_url: variable("OPENAI_BASE_URL").or(file.base_url),
+            api_key: variable("OPENAI_API_KEY").or(file.api_key),
+            model: variable("AGENTS_MODEL").or(file.model),
+            judge_model: variable("AGENTS_JUDGE_MODEL").or(file.judge_model),
+            timeout: variable("AGENTS_TIMEOUT").map(seconds).transpose()?.or(file.timeout),
+        })
+    }
+
+    fn from_file(path: PathBuf) -> Result<Self> {
+        let text = match text::read_file(&path, text::MEGABYTE) {
+            Err(TextError::Io(error)) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Self::default()),
+            text => text.map_err(|error| Failure::failed(format!("cannot read {}: {error}", path.display())))?,
+        };
+        // The parser's own report quotes the line, which may be the one with the key.
+        let mut settings: Self = toml::from_str(&text).map_err(|error| {
+            let line = Lines::new(&text).at(error.span().unwrap_or_default().start);
+            Failure::failed(format!("{}:{line}: {}", path.display(), error.message()))
+        })?;
+        // From the working folder it would be another, empty database in each folder, or one that a clone brought.
+        if let Some(Ok(Location::Sqlite(file))) =
+            settings.database_url.as_deref().filter(|url| !url.is_empty()).map(Location::parse)
+        {
+            let at_home = file.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
+            settings.database_url = Some(at_home.unwrap_or_else(|| path.with_file_name(file)).display().to_string());
+        }
+        Ok(settings)
+    }
+
+    pub(super) fn database(&self) -> Result<Location> {
+        if let Some(url) = &self.database_url {
+            return Ok(Location::parse(url)?);
+        }
+        let folder = dirs::data_dir().ok_or_else(|| {
+            Failure::failed("there is no home folder for the database").hint("set AGENTS_DATABASE_URL")
+        })?;
+        Ok(Location::Sqlite(folder.join("agents").join("agents.db")))
+    }
+
+    pub(super) fn timeout(&self) -> Result<Duration> {
+        let seconds = self.timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+        let is_sane = seconds > 0.0 && seconds <= 86_400.0;
+        is_sane
+            .then(|| Duration::from_secs_f64(seconds))
+            .ok_or_else(|| Failure::usage(format!("the time-out is {seconds} s; it must be above 0 and at most a day")))
+    }
+
+    /// The server that the user configured: by its address, or OpenAI's by a key alone.
+    pub(super) fn server(&self) -> Result<Option<Server>> {
+        let Some(address) = self.base_url.as_deref().or(self.api_key.as_ref().map(|_| OPENAI)) else { return Ok(None) };
+        Ok(Some(Server::new(address, self.api_key.as_deref().unwrap_or_default(), self.timeout()?)?))
+    }
+
+    /// The open model with this hub name, or in this folder. Nothing is downloaded until it is called.
+    pub(super) fn embedded(&self, which: &str) -> Result<Embedded> {
+        // `dirs` looks at the variable on Linux alone.
+        let named = variable("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+        let cache = named.or_else(dirs::cache_dir).ok_or_else(|| {
+            Failure::failed("there is no home folder for the embedded model").hint("set XDG_CACHE_HOME")
+        })?;
+        let hub =
+            Hub { endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| HUB.to_owned()), token: variable("HF_TOKEN") };
+        Embedded::new(which, hub, &cache.join("agents").join("models"), self.timeout()?).map_err(Failure::from)
+    }
+
+    pub(super) fn model_named(&self, name: &str) -> Result<Model> {
+        if let Some(which) = Embedded::named_by(name) {
+            return self.embedded(which).map(Model::embedded);
+        }
+        let no_server = || {
+            Failure::failed(format!("no server is configured for the model `{name}`"))
+                .hint("set OPENAI_BASE_URL, or OPENAI_API_KEY for OpenAI itself")
+        };
+        Ok(Model::on(self.server()?.ok_or_else(no_server)?, name))
+    }
+
+    /// The judge, which is on only once the user has named a model on a server.
+    pub(super) fn judge(&self) -> Result<Option<Model>> {
+        let is_embedded = |name: &str| Embedded::named_by(name).is_some();
+        if self.judge_model.as_deref().is_some_and(is_embedded) {
+            return Err(Failure::usage("the embedded model is too small to be the judge")
+                .hint("name a model on a server in AGENTS_JUDGE_MODEL or `judge_model`, or leave them unset"));
+        }
+        let name = self.judge_model.as_deref().or(self.model.as_deref()).filter(|name| !is_embedded(name));
+        name.map(|name| self.model_named(name)).transpose()
+    }
+}

@@ -1,0 +1,44 @@
+//! Compiles an invariant's English into what it forbids, requires and permits. Sees no approach.
+
+mod clauses;
+mod describe;
+mod filing;
+mod form;
+mod limit;
+mod negative;
+mod order;
+mod phrase;
+mod practice;
+mod segment;
+mod statement;
+mod thing;
+
+pub(super) use form::{
+    Action, Ban, Context, Duty, Exception, Limit, Literal, Pattern, Reading, Relation, Taboo, Thing,
+};
+
+use super::english::{Shape, Tags, Token, lexicon, sentences, tokenize};
+
+impl Reading {
+    /// What it cannot read, such as another language, it leaves out; nothing is guessed.
+    pub(crate) fn of(text: &str) -> Self {
+        let tokens = tokenize(text, 0..text.len());
+        if !is_english(&tokens) {
+            return Self::default();
+        }
+        let terms: Vec<_> = tokens.iter().map(|token| token.term).collect();
+        let mut compiler = statement::Compiler::default();
+        for sentence in sentences(tokens) {
+            compiler.sentence(sentence);
+        }
+        let is_of_generated = terms.contains(&lexicon().term("generated"));
+        Self { opposites: lexicon().opposites_of(&terms), is_of_generated, ..compiler.finish() }
+    }
+}
+
+/// "No" and the names of tools are the same in many languages, and alone they would be misread.
+fn is_english(tokens: &[Token]) -> bool {
+    let is_foreign = |token: &&Token| token.is(Tags::FOREIGN) || (token.shape == Shape::Word && !token.text.is_ascii());
+    let is_native = |token: &&Token| token.is(Tags::GRAMMAR | Tags::BROAD);
+    tokens.iter().filter(is_foreign).count() <= tokens.iter().filter(is_native).count()
+}

@@ -1,0 +1,163 @@
+//! A command to look for, such as `git push --force`, in whatever spelling it is run.
+
+use fast_glob::glob_match;
+
+use super::invocation::{Flag, Invocation};
+use super::script::{Folder, Script};
+use crate::data::split;
+
+/// Matches an invocation that has at least these words and flags.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct CommandPattern {
+    wanted: Invocation,
+    /// Flags that must be absent; `*` means that no further word may follow, and `=` that no variable is set.
+    absent: Vec<&'static str>,
+    /// Wrappers such as `sudo` that must run it.
+    wrappers: Vec<String>,
+    /// Whether other words may come before its first, as in `docker ... prune`.
+    has_gap: bool,
+}
+
+impl CommandPattern {
+    /// Reads a command as a user writes it. In a pipeline, the last stage is what is looked for.
+    pub(crate) fn parse(text: &str) -> Result<Self, &'static str> {
+        // `<branch>` and `...` stand for anything, and to a shell the first would be a redirection.
+        let is_blank = |word: &&str| matches!(*word, "..." | "…") || (word.starts_with('<') && word.ends_with('>'));
+        let line = text.split_whitespace().filter(|word| !is_blank(word)).collect::<Vec<_>>().join(" ");
+        shlex::split(&line).ok_or("a quotation mark is not closed")?;
+        let mut invocations = Script::parse(&line, &Folder::default()).invocations;
+        let wanted = invocations.pop().filter(|run| !run.program.is_empty()).ok_or("it names no program")?;
+        if invocations.iter().any(|other| other.span != wanted.span && !wanted.fed_by.contains(&other.program)) {
+            return Err("it is several commands; give each its own flag");
+        }
+        let wrappers = invocations
+            .into_iter()
+            .filter(|outer| outer.span == wanted.span && matches!(&*outer.program, "sudo" | "doas" | "npx"));
+        let has_gap = text.split_whitespace().nth(1).is_some_and(|word| is_blank(&word));
+        Ok(Self { wrappers: wrappers.map(|outer| outer.program).collect(), wanted, absent: Vec::new(), has_gap })
+    }
+
+    pub(crate) fn without_operands(mut self) -> Self {
+        self.absent.push("*");
+        self
+    }
+
+    pub(crate) fn is_run_by(&self, line: &str) -> bool {
+        Script::parse(line, &Folder::default()).invocations.iter().any(|run| self.matches(run))
+    }
+
+    /// Reads an entry of `data/commands.txt`, whose flags are already in their main spelling.
+    pub(super) fn from_table(entry: &'static str) -> Self {
+        let mut pattern = Self::default();
+        let wanted = &mut pattern.wanted;
+        for word in entry.split(' ') {
+            if let Some(absent) = word.strip_prefix('!') {
+                pattern.absent.push(absent);
+            } else if word == "|" {
+                wanted.fed_by.push(std::mem::take(&mut wanted.program));
+            } else if word.starts_with(['-', '+']) {
+                let (name, value) =
+                    word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value.to_owned())));
+                wanted.flags.push(Flag { name: name.to_owned(), written: name.to_owned(), value, is_text: false });
+            } else if word.contains('=') {
+                wanted.assignments.push(word.to_owned());
+            } else if wanted.program.is_empty() {
+                wanted.program = word.to_owned();
+            } else {
+                wanted.words.push(word.to_owned());
+            }
+        }
+        pattern
+    }
+
+    /// Whether an entry matches. Most name another subcommand, which shows without reading them in full.
+    pub(super) fn entry_matches(entry: &'static str, run: &Invocation) -> bool {
+        let subcommand = split(entry, b' ').nth(1).filter(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()));
+        subcommand.is_none_or(|wanted| run.words.iter().any(|word| word.eq_ignore_ascii_case(wanted)))
+            && Self::from_table(entry).matches(run)
+    }
+
+    pub(crate) fn program(&self) -> &str {
+        &self.wanted.program
+    }
+
+    pub(super) fn word_count(&self) -> usize {
+        self.wanted.words.len()
+    }
+
+    /// Whether every command that `other` matches is matched by this pattern too.
+    pub(crate) fn includes(&self, other: &Self) -> bool {
+        self.matches(&other.wanted)
+    }
+
+    pub(crate) fn matches(&self, run: &Invocation) -> bool {
+        let wanted = &self.wanted;
+        (matches!(&*wanted.program, "" | "*") || wanted.program == run.program)
+            && self.has_words(run)
+            && wanted.flags.iter().all(|flag| run.flags.iter().any(|found| self.same_flag(flag, found, run)))
+            && wanted.assignments.iter().all(|want| run.assignments.iter().any(|found| fits(want, found)))
+            && wanted.fed_by.iter().all(|program| run.fed_by.contains(program))
+            && self.wrappers.iter().all(|wrapper| run.setting.contains(wrapper))
+            && self.absent.iter().all(|&absent| match absent {
+                "*" => run.words.len() <= wanted.words.len() && !run.wraps,
+                "=" => run.assignments.is_empty(),
+                flag => !run.has(flag),
+            })
+    }
+
+    /// The same words after any program, as `reset --hard` is in `git reset --hard`.
+    pub(crate) fn as_subcommand(&self) -> Self {
+        let mut whole = Self { has_gap: true, ..self.clone() };
+        whole.wanted.words.insert(0, std::mem::take(&mut whole.wanted.program));
+        whole
+    }
+
+    /// What a run must mean to do the same in another way, as `terraform apply -destroy` does for
+    /// `terraform destroy`. Empty where a flag or an operand that adds no meaning is what sets this command apart.
+    pub(crate) fn telling_meanings(&self) -> Vec<&'static str> {
+        if self.wanted.words.len() != 1 || !self.absent.is_empty() {
+            return Vec::new();
+        }
+        let wanted: Vec<_> = self.wanted.meanings().collect();
+        let plain: Vec<_> = Invocation { flags: Vec::new(), ..self.wanted.clone() }.meanings().collect();
+        let is_telling = self.wanted.flags.is_empty() || wanted.iter().any(|meaning| !plain.contains(meaning));
+        wanted.into_iter().filter(|meaning| is_telling && !meaning.starts_with("omit ")).collect()
+    }
+
+    /// Whether `run` is this command without the flags that it has.
+    pub(crate) fn lacks_flags(&self, run: &Invocation) -> bool {
+        self.wanted.program == run.program && self.has_words(run) && !self.matches(run)
+    }
+
+    /// The first word must be the subcommand; the others may have operands between them.
+    fn has_words(&self, run: &Invocation) -> bool {
+        let Some((first, others)) = self.wanted.words.split_first() else { return true };
+        // Where a program has no subcommands, as `rm` has none, its operands come in any order.
+        let has_operands = super::tools::FILES.about(&run.program).any(|(command, _)| command == run.program);
+        let reach = if has_operands || self.has_gap { run.words.len() } else { run.doubtful_words + 1 };
+        let Some(start) = run.words.iter().take(reach).position(|word| fits(first, word)) else { return false };
+        let mut rest = run.words[start + 1..].iter();
+        others.iter().all(|want| rest.any(|word| fits(want, word)))
+    }
+
+    fn same_flag(&self, wanted: &Flag, found: &Flag, run: &Invocation) -> bool {
+        let keeps_case = wanted.name.len() == 2 && !run.shouted && !self.wanted.shouted;
+        let named = |name: &String| if keeps_case { *name == wanted.name } else { fits(&wanted.name, name) };
+        let valued = |want: &String| wanted.is_text || found.value.as_ref().is_some_and(|value| fits(want, value));
+        (named(&found.name) || named(&found.written)) && wanted.value.as_ref().is_none_or(valued)
+    }
+}
+
+/// Whether a word fits a word of a pattern, which may have wildcards.
+fn fits(pattern: &str, word: &str) -> bool {
+    let tidy = |text: &str| {
+        let text = text.strip_prefix("./").filter(|rest| !rest.is_empty() && *rest != "...").unwrap_or(text);
+        // A slash would stop the glob's `*`.
+        (if text.len() > 1 { text.trim_end_matches('/') } else { text }).to_lowercase().replace('/', "\u{1}")
+    };
+    let (pattern, word) = (tidy(pattern), tidy(word));
+    // `0777` is `777`.
+    pattern == word
+        || (word.strip_prefix('0') == Some(&pattern) && pattern.len() == 3)
+        || (pattern.contains('*') && glob_match(pattern, word))
+}

@@ -1,0 +1,142 @@
+//! The append-only record of who changed or waived what. Entries copy the text, so they outlive it.
+
+use chrono::NaiveDateTime;
+use diesel::prelude::*;
+use serde::Serialize;
+
+use super::schema::log as table;
+use super::{Result, Store, now, storable};
+use crate::id::Id;
+use crate::invariant::{Invariant, Owner, Severity, timestamp};
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Action {
+    Added,
+    Changed,
+    Removed,
+    Waived,
+    Accepted,
+    Linked,
+}
+
+impl Action {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Changed => "changed",
+            Self::Removed => "removed",
+            Self::Waived => "waived",
+            Self::Accepted => "accepted",
+            Self::Linked => "linked",
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct LogEntry {
+    pub(crate) id: Id,
+    pub(crate) created_at: String,
+    pub(crate) actor: String,
+    pub(crate) action: String,
+    /// None where the entry is about the plan or project itself.
+    pub(crate) invariant_id: Option<Id>,
+    pub(crate) scope: String,
+    pub(crate) source_id: Option<Id>,
+    pub(crate) text: String,
+    pub(crate) reason: Option<String>,
+    pub(crate) detail: Option<String>,
+}
+
+#[derive(Queryable, Selectable, Insertable)]
+#[diesel(table_name = table, treat_none_as_default_value = false)]
+struct Row {
+    created_at: NaiveDateTime,
+    actor: String,
+    action: String,
+    invariant_id: Option<i64>,
+    scope: String,
+    source_id: Option<i64>,
+    text: String,
+    reason: Option<String>,
+    detail: Option<String>,
+}
+
+impl Store {
+    /// The newest `limit` entries, newest first.
+    pub(crate) fn log(&mut self, invariant: Option<Id>, limit: u32) -> Result<Vec<LogEntry>> {
+        let wanted = table::invariant_id
+            .eq(invariant.map_or(0, |id| id.0))
+            .or(invariant.is_none().into_sql::<diesel::sql_types::Bool>());
+        let query = table::table.filter(wanted).order(table::id.desc()).limit(limit.into());
+        let rows: Vec<(i64, Row)> = query.select((table::id, Row::as_select())).load(&mut self.conn)?;
+        let entry = |(id, row): (i64, Row)| LogEntry {
+            id: Id(id),
+            created_at: timestamp(row.created_at),
+            actor: row.actor,
+            action: row.action,
+            invariant_id: row.invariant_id.map(Id),
+            scope: row.scope,
+            source_id: row.source_id.map(Id),
+            text: row.text,
+            reason: row.reason,
+            detail: row.detail,
+        };
+        Ok(rows.into_iter().map(entry).collect())
+    }
+
+    /// Without a `detail`, the entry keeps the invariant's options, so that it can be made again.
+    pub(crate) fn log_invariant(
+        &mut self,
+        action: Action,
+        invariant: &Invariant,
+        reason: Option<&str>,
+        detail: Option<String>,
+    ) -> Result<()> {
+        let row = Row {
+            invariant_id: Some(invariant.id.0),
+            scope: invariant.scope.name().to_owned(),
+            source_id: invariant.source_id.map(|id| id.0),
+            detail: detail.or_else(|| invariant.options()).as_deref().map(storable),
+            ..self.entry(action, Owner::Global, &invariant.text, reason)
+        };
+        self.append(row)
+    }
+
+    /// Logs something that happened to a plan or a project.
+    pub(super) fn log_owner(&mut self, action: Action, owner: Owner, text: &str, reason: Option<&str>) -> Result<()> {
+        let row = self.entry(action, owner, text, reason);
+        self.append(row)
+    }
+
+    fn entry(&self, action: Action, owner: Owner, text: &str, reason: Option<&str>) -> Row {
+        Row {
+            created_at: now(),
+            actor: self.actor.clone(),
+            action: action.name().to_owned(),
+            invariant_id: None,
+            scope: owner.scope().name().to_owned(),
+            source_id: owner.source_id().map(|id| id.0),
+            text: storable(text),
+            reason: reason.map(storable),
+            detail: None,
+        }
+    }
+
+    fn append(&mut self, row: Row) -> Result<()> {
+        diesel::insert_into(table::table).values(row).execute(&mut self.conn)?;
+        Ok(())
+    }
+}
+
+impl Invariant {
+    /// The flags that would make it again, if it needs any.
+    pub(crate) fn options(&self) -> Option<String> {
+        let mut flags = Vec::new();
+        flags.extend(self.locked.then(|| "--locked".to_owned()));
+        flags.extend((self.severity == Severity::Warn).then(|| "--severity warn".to_owned()));
+        let name = |id: Id| if id.is_stored() { id.to_string() } else { "(a new invariant)".to_owned() };
+        flags.extend(self.overrides.map(|id| format!("--overrides {}", name(id))));
+        flags.extend(self.checks.flags().map(|(flag, value)| format!("{flag} '{value}'")));
+        (!flags.is_empty()).then(|| flags.join(" "))
+    }
+}

@@ -1,0 +1,85 @@
+//! The tables as diesel sees them. `migrations/` defines them.
+
+diesel::table! {
+    projects { id -> BigInt, name -> Text, created_at -> Timestamp }
+}
+
+diesel::table! {
+    project_links (kind, machine, value) {
+        kind -> Text,
+        machine -> Text,
+        value -> Text,
+        by_hand -> Bool,
+        project_id -> BigInt,
+    }
+}
+
+diesel::table! {
+    plans { id -> BigInt, project_id -> BigInt, goal -> Nullable<Text>, created_at -> Timestamp }
+}
+
+diesel::table! {
+    current_plans (machine, path) { machine -> Text, path -> Text, plan_id -> BigInt }
+}
+
+diesel::table! {
+    invariants {
+        id -> BigInt,
+        scope -> Text,
+        source_id -> Nullable<BigInt>,
+        text -> Text,
+        created_at -> Timestamp,
+        locked -> Bool,
+        severity -> Text,
+        overrides -> Nullable<BigInt>,
+        checks -> Text,
+    }
+}
+
+diesel::table! {
+    log {
+        id -> BigInt,
+        created_at -> Timestamp,
+        actor -> Text,
+        action -> Text,
+        invariant_id -> Nullable<BigInt>,
+        scope -> Text,
+        source_id -> Nullable<BigInt>,
+        text -> Text,
+        reason -> Nullable<Text>,
+        detail -> Nullable<Text>,
+    }
+}
+
+diesel::table! {
+    runs {
+        id -> BigInt,
+        plan_id -> BigInt,
+        goal -> Text,
+        model -> Text,
+        status -> Text,
+        strategy -> Nullable<Text>,
+        created_at -> Timestamp,
+    }
+}
+
+diesel::table! {
+    attempts (run_id, number) {
+        run_id -> BigInt,
+        number -> Integer,
+        draft -> Text,
+        score -> Double,
+        valid -> Bool,
+        findings -> Text,
+    }
+}
+
+diesel::table! {
+    rulings (digest) { digest -> Text, reply -> Text, created_at -> Timestamp }
+}
+
+diesel::table! {
+    __diesel_schema_migrations (version) { version -> Text }
+}
+
+diesel::allow_tables_to_appear_in_same_query!(plans, current_plans);

@@ -1,0 +1,138 @@
+//! Which requirements the scenarios test, judged from their wording alone.
+//!
+//! A test is written for some requirement, so each scenario votes for those that it resembles
+//! most. A requirement that no scenario prefers is a gap, however many of its words are about.
+
+use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
+
+use super::requirements::Requirement;
+use super::scenarios::Scenario;
+
+/// A scenario also votes, doubtfully, for a requirement that scores this share of its favourite.
+const RUNNER_UP: f64 = 0.7;
+/// The share of a requirement's weight that a scenario must match before its vote counts.
+const LEAST_SHARE: f64 = 0.14;
+/// From this share on, a first vote leaves no doubt.
+const CLEAR_SHARE: f64 = 0.25;
+/// A word that this many requirements have tells none apart, and skipping it keeps the work linear.
+const MAX_SHARERS: usize = 40;
+const STOP_WORDS: &str = "a an the and or of to in on at by for from with as is are be been was were it its this that these those must should shall \
+    will can may all any each every when if then than into via has have do does so but also only using use used test tests verify verifies check checks ensure req";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Support {
+    None,
+    Doubtful,
+    Clear,
+}
+
+/// Turns text into the sorted numbers of its stems.
+pub(super) struct Vocabulary {
+    stemmer: Stemmer,
+    /// None for a stop word.
+    words: FxHashMap<String, Option<usize>>,
+    stems: FxHashMap<String, usize>,
+}
+
+impl Vocabulary {
+    pub(super) fn new() -> Self {
+        let words = STOP_WORDS.split_whitespace().map(|word| (word.to_owned(), None)).collect();
+        Self { stemmer: Stemmer::create(Algorithm::English), words, stems: FxHashMap::default() }
+    }
+
+    pub(super) fn keywords<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) -> Vec<usize> {
+        let mut keywords = Vec::new();
+        for text in texts.into_iter().map(str::to_lowercase) {
+            for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 1) {
+                if !self.words.contains_key(word) {
+                    // Cut short, "archival" meets "archive" and "config" meets "configuration".
+                    let stem: String = self.stemmer.stem(word).chars().take(6).collect();
+                    let next = self.stems.len();
+                    self.words.insert(word.to_owned(), Some(*self.stems.entry(stem).or_insert(next)));
+                }
+                keywords.extend(self.words[word]);
+            }
+        }
+        keywords.sort_unstable();
+        keywords.dedup();
+        keywords
+    }
+}
+
+/// For each requirement, how well it is supported and by which scenario.
+pub(super) fn support<'a>(
+    requirements: &[Requirement],
+    scenarios: &[&'a Scenario],
+) -> Vec<(Support, Option<&'a Scenario>)> {
+    let mut vocabulary = Vocabulary::new();
+    let wanted: Vec<_> = requirements
+        .iter()
+        .map(|requirement| vocabulary.keywords([&*requirement.text, &requirement.details]))
+        .collect();
+    let offered: Vec<_> = scenarios
+        .iter()
+        .map(|scenario| vocabulary.keywords(scenario.statements().chain(scenario.input.as_deref())))
+        .collect();
+    let mut sharers = vec![Vec::new(); vocabulary.stems.len()];
+    wanted.iter().enumerate().for_each(|(position, words)| words.iter().for_each(|&word| sharers[word].push(position)));
+    let mut users = vec![Vec::new(); sharers.len()];
+    offered.iter().enumerate().for_each(|(position, words)| words.iter().for_each(|&word| users[word].push(position)));
+    // A word is telling if few requirements and few scenarios have it.
+    let rarity = |among: usize, count: f64| (1.0 + among as f64 / count.max(1.0)).ln();
+    let weight = |word: usize| {
+        rarity(wanted.len(), sharers[word].len() as f64) * rarity(offered.len(), users[word].len() as f64)
+    };
+    let weights: Vec<_> = (0..sharers.len()).map(weight).collect();
+    let totals: Vec<f64> = wanted.iter().map(|words| words.iter().map(|&word| weights[word]).sum()).collect();
+
+    let mut found = vec![(Support::None, 0.0, None); requirements.len()];
+    let (mut sums, mut shared) = (vec![0.0; wanted.len()], Vec::new());
+    for (words, &scenario) in offered.iter().zip(scenarios) {
+        for &word in words.iter().filter(|&&word| sharers[word].len() <= MAX_SHARERS) {
+            for &position in &sharers[word] {
+                if sums[position] == 0.0 {
+                    shared.push(position);
+                }
+                sums[position] += weights[word];
+            }
+        }
+        let score = |position: usize, sum: f64| sum / totals[position].sqrt();
+        let best = shared.iter().map(|&position| score(position, sums[position])).fold(0.0, f64::max);
+        for position in shared.drain(..) {
+            let sum = std::mem::take(&mut sums[position]);
+            let (rank, share) = (score(position, sum) / best, sum / totals[position]);
+            let support = match () {
+                () if rank >= 1.0 && share >= CLEAR_SHARE => Support::Clear,
+                () if rank >= RUNNER_UP && share >= LEAST_SHARE => Support::Doubtful,
+                () => Support::None,
+            };
+            if (support, rank * share) > (found[position].0, found[position].1) {
+                found[position] = (support, rank * share, Some(scenario));
+            }
+        }
+    }
+    let signature = |words: &Vec<usize>| words.iter().fold(0_u128, |bits, word| bits | 1 << (word % 128));
+    let signatures: Vec<_> = offered.iter().map(signature).collect();
+    for (words, found) in
+        wanted.iter().zip(&mut found).filter(|(words, found)| found.0 < Support::Clear && !words.is_empty())
+    {
+        // Seven in ten of its keywords in one scenario always suffice. Such a scenario cannot lack
+        // all of the rarest, so only those that have one of them are compared.
+        let needed = (words.len() * 7).div_ceil(10);
+        let mut rarest = words.clone();
+        rarest.sort_by_key(|&word| users[word].len());
+        let mut candidates = rarest[..=words.len() - needed].iter().flat_map(|&word| &users[word]);
+        // Words that share a bit count once, so the test by bits must ask for that many fewer.
+        let bits = signature(words);
+        let needed_bits = needed.saturating_sub(words.len() - bits.count_ones() as usize);
+        let suffices = |&&position: &&usize| {
+            (bits & signatures[position]).count_ones() as usize >= needed_bits
+                && words.iter().filter(|word| offered[position].binary_search(word).is_ok()).count() >= needed
+        };
+        if let Some(&position) = candidates.find(suffices) {
+            *found = (Support::Clear, 1.0, Some(scenarios[position]));
+        }
+    }
+    found.into_iter().map(|(support, _, scenario)| (support, scenario)).collect()
+}

@@ -1,0 +1,75 @@
+//! The project's checks and measurements. They use `agents` as a user does, and never link to it.
+
+mod bench;
+mod cargo;
+mod coverage;
+mod home;
+mod inference;
+mod install_check;
+mod lint;
+mod local_model;
+mod postgres;
+mod real_server;
+mod reference;
+mod score;
+mod source;
+mod test;
+mod tidy;
+mod tools;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+const USAGE: &str = "\
+Usage: cargo xtask TASK
+
+Checks:
+  test [ARG]...            all tests, with a throw-away PostgreSQL; ARGs go to `cargo test`
+  lint                     rustfmt, clippy, cargo check and tidy
+  tidy                     import direction, file length, migrations, dependencies, the reference
+  coverage                 line coverage of src, which must reach 97%
+  ci                       lint, test and coverage
+  reference                write docs/commands.md from --help
+  install-check [--local]  install from the package and from git; --local also runs the embedded model
+
+Measurements of the release binary, or of the one that AGENTS_BINARY names:
+  bench [NAME]             time and memory: check, scale, validate, run, checkpoint, diff, hook
+  score FOLDER [--judge]   accuracy on approaches.jsonl and commands.jsonl
+  inference FOLDER         accuracy of inferred test coverage, on designs with citations
+  local-model [PART]...    the embedded planner on goals 1 to 10, and its `speed` against llama-bench
+  real-server MODEL.gguf   the main job against llama-server";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let result = match arguments[..] {
+        ["test", ref rest @ ..] => test::run(rest),
+        ["lint"] => lint::run(),
+        ["tidy"] => tidy::run(),
+        ["coverage"] => coverage::run(),
+        ["ci"] => lint::run().and_then(|()| test::run(&[])).and_then(|()| coverage::run()),
+        ["reference"] => reference::run(),
+        ["install-check"] => install_check::run(false),
+        ["install-check", "--local"] => install_check::run(true),
+        ["bench"] => bench::run(None),
+        ["bench", name] => bench::run(Some(name)),
+        ["score", folder] => score::run(Path::new(folder), false),
+        ["score", folder, "--judge"] | ["score", "--judge", folder] => score::run(Path::new(folder), true),
+        ["inference", folder] => cargo::release_binary().and_then(|binary| inference::run(&binary, Path::new(folder))),
+        ["local-model", ref parts @ ..] => local_model::run(parts),
+        ["real-server", model] => real_server::run(Path::new(model)),
+        [] | ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    if let Err(error) = result {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
