@@ -1,0 +1,30 @@
+//! Runs the `agents` binary as a user would, in a cleared environment, against a scripted model server.
+
+#![cfg(unix)]
+#![expect(clippy::unwrap_used, clippy::panic, reason = "a helper that cannot do its job fails the test")]
+
+mod agent;
+mod check;
+mod config;
+mod database;
+mod diff;
+mod doctor;
+mod faults;
+mod force;
+mod help;
+mod hook;
+mod import;
+mod invariants;
+mod judge;
+mod local;
+mod manual;
+mod model_server;
+mod plans;
+mod postgres;
+mod projects;
+mod recipes;
+mod reports;
+mod rulefile;
+mod server;
+mod strategize;
+mod world;
