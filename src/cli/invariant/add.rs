@@ -1,10 +1,11 @@
 //! `agents invariant add`.
 
 use super::Place;
+use super::values::SeverityValue;
 use crate::cli::Result;
 use crate::cli::context::Context;
 use crate::cli::output::{self, GREEN, Output, paint};
-use crate::invariant::{Checks, NewInvariant, Severity};
+use crate::invariant::{Checks, NewInvariant};
 use crate::text::printable;
 
 /// Store an invariant, and show how it is read
@@ -23,7 +24,7 @@ pub(in crate::cli) struct Args {
     locked: bool,
     /// What a violation does
     #[arg(long, value_enum, default_value_t)]
-    severity: Severity,
+    severity: SeverityValue,
     /// Set this invariant of a lower scope aside
     #[arg(long, value_name = "ID")]
     overrides: Option<String>,
@@ -49,8 +50,14 @@ impl Args {
             forbid_patterns: self.forbid_pattern,
         };
         let overrides = self.overrides.as_deref().map(super::id).transpose()?;
-        let new = NewInvariant { text: self.text, locked: self.locked, severity: self.severity, overrides, checks }
-            .validated()?;
+        let new = NewInvariant {
+            text: self.text,
+            locked: self.locked,
+            severity: self.severity.severity(),
+            overrides,
+            checks,
+        }
+        .validated()?;
         let mut context = Context::open()?;
         let (invariant, is_new) = context.change(scope, &self.place.target, |store, owner| {
             // A set-up script can then run twice without piling up copies.

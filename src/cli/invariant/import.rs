@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::values::SeverityValue;
 use super::{Place, preview};
 use crate::cli::context::Context;
 use crate::cli::operator::confirm;
 use crate::cli::output::{self, Output};
 use crate::cli::{Failure, Result, input};
-use crate::invariant::{Owner, Scope, Severity};
+use crate::invariant::{Owner, Scope};
 use crate::rulefile::{Contents, FileError, Import, Instructions, LeftOut, RuleFile};
 use crate::store::Store;
 use crate::text::{MAX_TEXT_BYTES, MEGABYTE, TextError};
@@ -36,7 +37,7 @@ pub(in crate::cli) struct Args {
     prune: bool,
     /// Give this severity to every rule of an instruction file [default: block, for new ones]
     #[arg(long, value_enum)]
-    severity: Option<Severity>,
+    severity: Option<SeverityValue>,
     /// Do not ask
     #[arg(long, short)]
     yes: bool,
@@ -67,7 +68,7 @@ impl Args {
                 writes,
                 prunes: self.prune,
                 keeps_options: !is_ours,
-                severity: self.severity,
+                severity: self.severity.map(SeverityValue::severity),
                 reason,
                 ..Import::default()
             };

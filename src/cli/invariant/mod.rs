@@ -7,7 +7,9 @@ mod list;
 mod preview;
 mod remove;
 mod show;
+mod values;
 
+use self::values::ScopeValue;
 use super::context::Target;
 use super::{Failure, Result};
 use crate::id::Id;
@@ -42,7 +44,7 @@ impl Command {
 struct Place {
     /// The scope [default: project, or plan with --plan]
     #[arg(long, value_enum)]
-    scope: Option<Scope>,
+    scope: Option<ScopeValue>,
     #[command(flatten)]
     target: Target,
 }
@@ -50,7 +52,7 @@ struct Place {
 impl Place {
     fn scope(&self) -> Result<Scope> {
         let Target { plan, project } = &self.target;
-        let scope = self.scope.unwrap_or(if plan.is_some() { Scope::Plan } else { Scope::Project });
+        let scope = self.scope.map_or(if plan.is_some() { Scope::Plan } else { Scope::Project }, ScopeValue::scope);
         if (plan.is_some() && scope != Scope::Plan) || (project.is_some() && scope == Scope::Global) {
             let owner = if plan.is_some() { "plan" } else { "project" };
             return Err(Failure::usage(format!("a {scope} invariant does not belong to one {owner}")));
