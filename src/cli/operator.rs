@@ -135,7 +135,7 @@ impl Operator for Terminal {
             return false;
         }
         self.stop_spinner();
-        output::say(&verdicts::objections(&stop.name, &stop.text, &stop.report));
+        output::say(&verdicts::objections_to_waive(&stop.name, &stop.text, &stop.report, self.force.yes));
         let question = format!("Waive {} for this run?", count(stop.report.blocking().count(), "invariant"));
         self.refusal = confirm(&question, self.force.yes).err();
         self.refusal.is_none()

@@ -182,7 +182,7 @@ impl Operator for Acceptance {
         if !self.force {
             return false;
         }
-        output::say(&verdicts::objections(&stop.name, &stop.text, &stop.report));
+        output::say(&verdicts::objections_to_waive(&stop.name, &stop.text, &stop.report, self.yes));
         let question = format!("Waive {} for this strategy?", count(stop.report.blocking().count(), "invariant"));
         confirm(&question, self.yes).map_err(|refusal| refusal.show()).is_ok()
     }

@@ -40,13 +40,19 @@ pub(in crate::cli) fn to_json(report: &Report, doubt: Option<&str>) -> Value {
 
 /// Each violation and suspicion, with its words underlined in `text`.
 pub(in crate::cli) fn objections(name: &str, text: &str, report: &Report) -> String {
-    report.verdicts.iter().filter(|verdict| verdict.objects()).map(|verdict| objection(name, text, verdict)).collect()
+    objections_to_waive(name, text, report, false)
 }
 
-fn objection(name: &str, text: &str, verdict: &Verdict) -> String {
+/// The same under `--force`. Where the waiver `is_given` beforehand, a log must not say that the run was blocked.
+pub(in crate::cli) fn objections_to_waive(name: &str, text: &str, report: &Report, is_given: bool) -> String {
+    let objecting = report.verdicts.iter().filter(|verdict| verdict.objects());
+    objecting.map(|verdict| objection(name, text, verdict, verdict.blocks() && !is_given)).collect()
+}
+
+fn objection(name: &str, text: &str, verdict: &Verdict, blocks: bool) -> String {
     let rule = &verdict.invariant;
     let verb = match verdict.status {
-        _ if verdict.blocks() => "blocked by",
+        _ if blocks => "blocked by",
         Status::Violated => "this breaks",
         _ => "this may break",
     };
@@ -76,7 +82,7 @@ fn objection(name: &str, text: &str, verdict: &Verdict) -> String {
         rule.id,
         rule.text
     );
-    Diagnostic { is_error: verdict.blocks(), title, places, notes }.render()
+    Diagnostic { is_error: blocks, title, places, notes }.render()
 }
 
 /// What was set aside, and then the tally.
