@@ -125,6 +125,17 @@ fn a_step_that_throws_costs_an_attempt_and_not_the_run() {
 }
 
 #[test]
+fn a_corrector_s_action_that_fails_is_noted_and_the_loop_goes_on() {
+    let state = final_state(looping(json!({
+        "generator": lua("return reflection_iteration"),
+        "evaluator": lua("return output == 2"),
+        "corrector": {"action": "validate.schema", "data": 1, "schema": {"$ref": "{{ 'missing' }}.json"}},
+    })));
+    assert_eq!(column(&state, "output"), json!([1, 2]));
+    assert_eq!(column(&state, "errors")[0][1]["type"], "corrector_error");
+}
+
+#[test]
 fn with_no_output_at_all_the_best_score_stays_at_minus_one() {
     let state = final_state(looping(json!({"generator": lua("error('torn', 0)"), "evaluator": {}})));
     assert_eq!((&state["reflection_best"], &state["reflection_best_score"]), (&json!(null), &json!(-1.0)));
