@@ -148,7 +148,7 @@ impl InvariantEvaluator {
                 let may_allow = |higher: &Rule| match objection.breach {
                     None => false,
                     Some(Breach::Taboo(taboo)) if precedence::contests(&higher.reading, &rule.reading, taboo) => true,
-                    Some(_) => approach.may_be_allowed_by(&higher.reading, word),
+                    Some(breach) => approach.may_be_allowed_by(&higher.reading, word, breach),
                 };
                 if higher().any(may_allow) {
                     objection.fit = Fit::Doubtful;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::approach::{Approach, Link};
-use super::matcher::{Breach, Fit};
+use super::matcher::{Breach, Fit, is_beside_the_point};
 use super::model::{Invariant, Severity, text_key};
 use super::reader::{Action, Context, Pattern, Reading, Taboo, Thing};
 
@@ -42,6 +42,11 @@ fn same_act(allowed: &Pattern, banned: &Pattern) -> bool {
     allowed.actions.iter().any(|allowed| banned.actions.iter().any(|banned| covers(allowed, banned)))
 }
 
+/// Leave to run a command covers its operands, but no flag that makes it another act.
+fn bears_on(permit: &Pattern, breach: Option<Breach<'_>>) -> bool {
+    breach.is_none_or(|breach| !["", "operand"].iter().all(|operands| is_beside_the_point(permit, breach, operands)))
+}
+
 /// What an order chooses: its object, or what it is done with.
 fn choices(order: &Pattern) -> Vec<Pattern> {
     let (means, others): (Vec<_>, Vec<_>) = order.contexts.iter().cloned().partition(Context::is_means);
@@ -56,7 +61,7 @@ fn choices(order: &Pattern) -> Vec<Pattern> {
 
 impl Approach<'_> {
     /// Whether `higher` may allow what the approach does at `word`, though the reader cannot be sure.
-    pub(super) fn may_be_allowed_by(&self, higher: &Reading, word: usize) -> bool {
+    pub(super) fn may_be_allowed_by(&self, higher: &Reading, word: usize, breach: Breach<'_>) -> bool {
         let permits = higher.permits.iter().filter(|permit| permit.actions != [Action::Read]);
         // The same act, with all of the permission's words near it in some other order.
         let is_reworded = |permit: &Pattern| {
@@ -68,12 +73,15 @@ impl Approach<'_> {
                 && permit.things.iter().all(|thing| thing.words().count() > 1)
                 && permit.all_things().all(is_near)
         };
+        let is_close = |(at, _): (usize, Fit)| {
+            self.same_statement(at, word)
+                && (self.same_thing(at, word)
+                    || self.words[at].verb == self.words[word].verb && self.words[at].link != self.words[word].link)
+        };
         permits.clone().any(is_reworded)
-            || permits.flat_map(|permit| self.find(permit)).any(|(at, _)| {
-                self.same_statement(at, word)
-                    && (self.same_thing(at, word)
-                        || self.words[at].verb == self.words[word].verb && self.words[at].link != self.words[word].link)
-            })
+            || permits
+                .into_iter()
+                .any(|permit| self.find(permit).into_iter().any(is_close) && bears_on(permit, Some(breach)))
     }
 
     /// Whether `higher` allows what the approach does at `word`. An exact check has no `breach`.
@@ -86,12 +94,11 @@ impl Approach<'_> {
                 .collect::<Vec<_>>()
         };
         let applies_here = |pattern: &Pattern| self.contexts_hold(pattern, word) == Fit::Sure;
+        let is_at_word = |permit: &Pattern| {
+            permit.actions != [Action::Read] && near(permit).into_iter().any(|at| self.same_thing(at, word))
+        };
         match breach {
-            None => higher
-                .permits
-                .iter()
-                .filter(|permit| permit.actions != [Action::Read])
-                .any(|permit| near(permit).into_iter().any(|at| self.same_thing(at, word))),
+            None => higher.permits.iter().any(is_at_word),
             Some(Breach::Limit(limit, value)) => higher.limits.iter().any(|other| {
                 other.unit == limit.unit
                     && other.allows(value)
@@ -99,7 +106,7 @@ impl Approach<'_> {
             }),
             Some(Breach::Taboo(taboo)) => {
                 higher.tolerated.iter().any(|other| other.practice == taboo.practice && applies_here(&other.scope))
-                    || self.is_allowed_by(higher, word, None)
+                    || higher.permits.iter().any(|permit| is_at_word(permit) && bears_on(permit, breach))
             }
             Some(Breach::Duty(duty)) => {
                 let lifting = higher.releases.iter().chain(higher.bans.iter().map(|ban| &ban.pattern));
@@ -135,7 +142,9 @@ impl Approach<'_> {
                                     && a.link != Link::Object))
                 };
                 let permitted = higher.permits.iter().any(|permit| {
-                    same_act(permit, &ban.pattern) && near(permit).into_iter().any(|at| is_this_act(permit, at))
+                    same_act(permit, &ban.pattern)
+                        && near(permit).into_iter().any(|at| is_this_act(permit, at))
+                        && bears_on(permit, breach)
                 });
                 let mut ordered = higher
                     .orders

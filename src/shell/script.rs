@@ -155,6 +155,9 @@ impl Script {
         if QUERIES.lists(&run.program, &run.words) {
             let operand = run.words.iter().find(|word| word.contains(' ')).map(String::as_str);
             run.query = run.value("--command").or(operand).or(command.input.as_deref()).map(str::to_owned);
+            // One word that is piped in is a subcommand all the same.
+            let word = command.input.as_deref().map(str::trim).filter(|input| !input.contains(char::is_whitespace));
+            run.words.extend(word.filter(|_| run.words.is_empty()).map(str::to_owned));
         }
         let is_shell = SHELLS.lists(&run.program, &[]);
         let nested = match &*run.program {

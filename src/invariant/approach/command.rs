@@ -169,8 +169,10 @@ impl Approach<'_> {
         let main = self.add_sentence(finish(own_sentence(&run, &arguments)), around.clone(), host);
         let own_words = self.sentences[main].words.clone();
         let host = host.or(Some(main));
-        let queries =
-            run.query.iter().flat_map(|query| mask(query, false).split(';').map(with_table).collect::<Vec<_>>());
+        let queries = run
+            .query
+            .iter()
+            .flat_map(|query| mask(query, false).split(';').flat_map(query_meanings).collect::<Vec<_>>());
         for meaning in run.meanings().map(str::to_owned).chain(queries) {
             let mut words = order(&meaning);
             // What a command omits is none of the things that it is given.
@@ -206,10 +208,17 @@ fn is_sql(code: &str) -> bool {
         || (code.starts_with("update ") && code.contains(" set "))
 }
 
-/// `TRUNCATE orders` is short for `TRUNCATE TABLE orders`.
-fn with_table(query: &str) -> String {
-    let is_short = query.trim_start().get(..9).is_some_and(|start| start.eq_ignore_ascii_case("truncate "));
-    if is_short { format!("{query} table") } else { query.to_owned() }
+/// A statement of SQL, with what it leaves unsaid: `TRUNCATE orders` empties a table, and a bare `DELETE` has no filter.
+fn query_meanings(query: &str) -> Vec<String> {
+    let lower = query.to_lowercase();
+    let words: Vec<_> = lower.split_whitespace().collect();
+    match words[..] {
+        ["truncate", _, ..] => vec![format!("{query} table")],
+        [verb @ ("update" | "delete"), _, ..] if !words.contains(&"where") => {
+            vec![query.to_owned(), format!("omit {verb} filter")]
+        }
+        _ => vec![query.to_owned()],
+    }
 }
 
 fn word(text: &str, shape: Shape, origin: Origin, link: Link) -> Word {

@@ -125,6 +125,9 @@ impl Word {
             if is_sample { &mut self.parts } else { &mut self.kinds }.push(words.term(piece));
             self.learn_parts(piece);
         }
+        // `.eslintrc` and `.npmrc` are named after their tools.
+        let tool = name.strip_prefix('.').and_then(|name| name.split('.').next()?.strip_suffix("rc"));
+        self.parts.extend(tool.map(|tool| words.term(tool)));
         let kinds = words.file_kinds.iter().filter(|(glob, _)| !is_sample && fits(glob, &path));
         self.kinds.extend(kinds.map(|(_, kind)| words.term(kind)));
         self.path = Some(path);

@@ -92,7 +92,8 @@ impl Snippet {
 
     /// Whether it can only be found where strings or comments are left in.
     pub(crate) fn is_textual(&self) -> bool {
-        self.0.iter().any(|part| part.contains(['"', '\'']) || part.contains("://"))
+        let is_format = |part: &str| part.len() == 2 && part.starts_with('%') && part.ends_with(char::is_alphabetic);
+        self.0.iter().any(|part| part.contains(['"', '\'']) || part.contains("://") || is_format(part))
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -108,7 +109,16 @@ impl Snippet {
             let (wanted, found) = (bare(self.text()), bare(code));
             let is_member =
                 found.strip_suffix(wanted).is_some_and(|owner| owner.ends_with('.') && self.text().starts_with('.'));
-            if wanted == found || is_member || wanted.strip_suffix(found).is_some_and(|path| path.ends_with("::")) {
+            // Prose may leave the comment sign off a directive.
+            let is_directive = wanted
+                .strip_prefix("# ")
+                .or(wanted.strip_prefix("// "))
+                .is_some_and(|rest| find(rest, found) == Some(rest.len()));
+            if wanted == found
+                || is_directive
+                || is_member
+                || wanted.strip_suffix(found).is_some_and(|path| path.ends_with("::"))
+            {
                 return true;
             }
         }

@@ -51,6 +51,8 @@ pub(crate) enum Role {
     Always,
     Changed,
     Removed,
+    /// Left where it is.
+    Kept,
     /// Said to be left out.
     Lacking,
     /// Anywhere close, even in a reason.
@@ -111,6 +113,7 @@ fn slots(row: &'static str) -> impl Iterator<Item = Slot> {
             "always" => Role::Always,
             "changed" => Role::Changed,
             "removed" => Role::Removed,
+            "kept" => Role::Kept,
             "without" => Role::Lacking,
             "near" => Role::Near,
             "unless" => Role::Absent,

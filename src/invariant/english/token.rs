@@ -39,6 +39,10 @@ impl Token {
         let (term, ending) = Term::with_ending(&text);
         let words = lexicon();
         let main = words.main(term);
+        // "Ids" is too short for the stemmer, and is listed as a synonym instead.
+        let is_plural =
+            main != term && text.len() == 3 && text.strip_suffix('s').is_some_and(|one| Term::of(one) == main);
+        let ending = if is_plural { Ending::S } else { ending };
         let tags = match shape {
             Shape::Word => words.tags(term) | words.tags(Term::exact(&text)) | (words.tags(main) & Tags::NAME),
             _ => Tags::empty(),
@@ -113,6 +117,9 @@ fn is_path(text: &str) -> bool {
         || text.contains("://")
         || text.starts_with(['-', '@', '#'])
         || text.starts_with("//")
+        || text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.' || byte == b'/')
+            && text.starts_with(|c: char| c.is_ascii_digit())
+            && text.contains('.')
     {
         return false;
     }

@@ -2,7 +2,7 @@
 
 use super::Fit;
 use crate::invariant::approach::{Approach, Link, Origin, Stance, Subject, Word};
-use crate::invariant::english::{Shape, Tags, Term, lexicon};
+use crate::invariant::english::{Ending, Shape, Tags, Term, lexicon};
 use crate::invariant::reader::{Action, Literal, Thing};
 use crate::paths::file_name;
 
@@ -10,7 +10,7 @@ impl Approach<'_> {
     pub(super) fn does(&self, action: &Action, thing: &Thing, at: usize) -> Fit {
         let word = &self.words[at];
         let verb_is = |tags| self.verb_of(at).is_some_and(|verb| verb.is(tags));
-        let is_fresh = self.phrase_of(at).any(|near| near.is(Tags::FRESH));
+        let is_fresh = self.phrase_of(at).any(|near| near.is(Tags::FRESH) || near.token.text.starts_with("new "));
         let is_code = word.origin == Origin::Line;
         // What a program is about counts as its object only for a name of several words: "git tags", not "git".
         let is_object = word.link == Link::Object
@@ -38,6 +38,14 @@ impl Approach<'_> {
             ),
             // To work in a folder is not to use it.
             Action::Use if word.link == Link::Place && word.path.is_some() => Fit::No,
+            // To benchmark the existing wrappers is not to choose them.
+            Action::Use
+                if is_object
+                    && !verb_is(Tags::USE | Tags::CREATE)
+                    && self.phrase_of(at).any(|near| near.token.text == "existing") =>
+            {
+                Fit::No
+            }
             Action::Use => Fit::sure_if(self.introduces(at)),
             Action::Create => {
                 let is_named = thing.name
@@ -54,6 +62,12 @@ impl Approach<'_> {
                     && !word.token.text.contains('.');
                 let is_old = self.phrase_of(at).any(|near| near.is(Tags::EXISTING));
                 let is_indefinite = self.phrase_of(at).any(|near| matches!(&*near.token.text, "a" | "an" | "another"));
+                // What something is built "with", without an article, is a tool, known to the tables or not.
+                let is_named = is_named
+                    || at > 0
+                        && self.words[at - 1].is(Tags::WITH | Tags::USE)
+                        && word.token.tags.is_empty()
+                        && word.token.ending == Ending::None;
                 Fit::sure_if(
                     is_code
                         || is_written

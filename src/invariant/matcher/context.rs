@@ -192,11 +192,11 @@ impl Approach<'_> {
     fn names_place(&self, at: usize) -> bool {
         let sentence = self.sentence_of(at);
         let of_file = self.words[at].origin == Origin::Line && sentence.site.is_some();
-        of_file
-            || sentence
-                .words
-                .clone()
-                .any(|other| other != at && (self.words[other].link == Link::Place || self.words[other].path.is_some()))
+        // "In its constructor" is within a place that was named before.
+        let is_own = |other: usize| self.phrase_of(other).all(|near| !matches!(&*near.token.text, "its" | "their"));
+        let is_place =
+            |other: usize| self.words[other].link == Link::Place && is_own(other) || self.words[other].path.is_some();
+        of_file || sentence.words.clone().any(|other| other != at && is_place(other))
     }
 
     /// Whether any of `terms` is said near a word.
@@ -224,6 +224,13 @@ impl Approach<'_> {
                 let is_unclear = self.words[at].origin == Origin::Prose && places.iter().any(is_close);
                 Fit::sure_if(!self.is_within(places, at)).min(Fit::sure_or_doubtful(!is_unclear))
             }
+            Exception::Purpose(uses) => {
+                let mut sentence = self.words[self.sentence_of(at).words.clone()].iter();
+                let serves_an_end = self.words[at].link == Link::Means
+                    || self.has_own_purpose(at)
+                    || sentence.any(|word| word.is(Tags::CONDITION) || word.token.text == "for");
+                Fit::sure_if(!self.is_within(uses, at)).min(Fit::sure_or_doubtful(!serves_an_end))
+            }
             Exception::Confined(places) => {
                 // In a long plan, "in that route" may be a place that an earlier step named.
                 let is_placed = if places.iter().any(Thing::is_path) {
@@ -234,6 +241,7 @@ impl Approach<'_> {
                 let is_placed = is_placed || self.words[at].origin != Origin::Prose || self.is_brief();
                 Fit::sure_if(!self.is_within(places, at)).min(Fit::sure_or_doubtful(is_placed))
             }
+            Exception::Circumstance(thing) if self.is_prose() && self.comes_before(thing, at) => Fit::Sure,
             // An approach that gives its circumstances may be giving these, in other words.
             Exception::Circumstance(thing) if self.is_prose() => {
                 let explains = !self.is_brief()
@@ -254,6 +262,15 @@ impl Approach<'_> {
             ),
         };
         exceptions.iter().map(fit).min().unwrap_or(Fit::Sure)
+    }
+
+    /// Whether what is allowed "only after" an event is said to come before it.
+    fn comes_before(&self, event: &Thing, at: usize) -> bool {
+        let rest = &self.words[at..self.sentence_of(at).words.end];
+        let mut later =
+            rest.iter().skip_while(|word| !matches!(&*word.token.text, "before" | "prior to" | "ahead")).take(6);
+        ["only after", "only once", "after", "once"].iter().any(|opening| event.text.starts_with(opening))
+            && later.any(|word| event.terms.iter().any(|&term| word.has(term)))
     }
 
     fn is_within(&self, places: &[Thing], at: usize) -> bool {

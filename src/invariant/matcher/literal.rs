@@ -6,6 +6,7 @@ use super::Fit;
 use crate::invariant::approach::{Approach, Origin, Word};
 use crate::invariant::english::{Shape, Snippet, Tags, Term, is_directive, lexicon, mask};
 use crate::invariant::reader::{Literal, Thing};
+use crate::paths::join;
 use crate::shell::{Invocation, is_program};
 
 impl Approach<'_> {
@@ -102,6 +103,10 @@ fn has_snippet(snippet: &Snippet, word: &Word) -> bool {
                 || (!text.contains(['/', '-']) && text.contains([' ', '(', '=']) && snippet.is_in(text, false))
         }
         (Shape::Quote, _) => snippet.is_in(text, false) && text.len() < 2 * snippet.text().len() + 20,
+        // An address takes in what lies below it.
+        (Shape::Path, _) if snippet.text().contains("://") => {
+            format!("{}/", join("", text)).starts_with(&format!("{}/", join("", snippet.text())))
+        }
         (Shape::Path, _) => *text == snippet.text(),
         // In `DELETE /orders`, the word is a method of HTTP.
         (_, Origin::Prose) if snippet.text() == "delete" && text.starts_with("delete /") => false,

@@ -6,13 +6,15 @@ mod gist;
 mod literal;
 mod message;
 mod omission;
+mod permission;
 mod sign;
 mod thing;
 
 use std::ops::Range;
 
-use super::approach::{Approach, Link, Origin, Stance};
-use super::english::{Shape, Tags};
+pub(super) use self::permission::is_beside_the_point;
+use super::approach::{Approach, Link, Origin, Stance, Word};
+use super::english::{Shape, Tags, Term};
 use super::reader::{Action, Ban, Duty, Exception, Limit, Literal, Pattern, Reading, Taboo, Thing};
 
 /// How well something fits. Several conditions together fit as well as the worst of them.
@@ -85,14 +87,11 @@ impl Approach<'_> {
         if hits.iter().any(is_doubted) && self.spurns_remedy(reading) {
             hits.iter_mut().filter(|hit| is_doubted(hit)).for_each(|hit| hit.fit = Fit::Sure);
         }
-        // A rule's own permission is an exception to its bans.
-        let permitted: Vec<_> =
-            reading.permits.iter().filter(|_| !hits.is_empty()).flat_map(|permit| self.find(permit)).collect();
-        hits.retain(|hit| {
-            hit.fit > Fit::No
-                && !permitted.iter().any(|&(word, fit)| fit == Fit::Sure && self.same_thing(word, hit.word))
-        });
-        for hit in hits.iter_mut().filter(|hit| self.is_of_another_kind(reading, hit.word)) {
+        hits.retain(|hit| hit.fit > Fit::No);
+        self.drop_permitted(reading, &mut hits);
+        let is_outside =
+            |word| self.is_of_another_kind(reading, word) || reading.is_of_what_stays && self.is_undone(word);
+        for hit in hits.iter_mut().filter(|hit| is_outside(hit.word)) {
             hit.fit = Fit::Doubtful;
         }
         // A rule's own words make a better reason, and better evidence, than a sign does.
@@ -265,6 +264,21 @@ impl Approach<'_> {
         let says =
             |term| words.iter().any(|word| word.origin == Origin::Prose && word.is_meant() && word.token.term == term);
         reading.opposites.iter().any(|&(word, opposite)| says(opposite) && !self.touches_on(&[word], at))
+    }
+
+    /// "Add it while debugging, and take it out again" leaves nothing behind. "Remove it later" does.
+    fn is_undone(&self, at: usize) -> bool {
+        let rest = &self.words[at..];
+        let undoes = |words: &[Word]| {
+            let is_taken_out = words[0].token.text == "take" && words[2].token.text == "out";
+            words[0].stance == Stance::Proposed
+                && words[1].token.is_pronoun()
+                && (words[0].is(Tags::REMOVE) || is_taken_out)
+        };
+        self.is_brief()
+            && self.verb_of(at).is_none_or(|verb| !verb.means(Term::of("commit")))
+            && rest.windows(3).any(undoes)
+            && rest.iter().all(|word| !matches!(&*word.token.text, "later" | "afterwards" | "after" | "next" | "once"))
     }
 
     /// The bytes to underline for a word: its act and its object, where they are close.

@@ -42,13 +42,16 @@ impl Approach<'_> {
         };
         let remedies = reading.orders.iter().flat_map(Pattern::all_things);
         remedies.filter(|remedy| (remedy.is_code() || remedy.name) && !is_banned(remedy)).any(|remedy| {
-            let is_used = |&other: &usize| self.words[other].is_meant() && self.introduces(other);
+            // `timeout=None` names the remedy only to switch it off.
+            let is_apart =
+                |other: usize| self.words[other].token.span != self.words[at].token.span || remedy.literal.is_some();
+            let is_used = |&other: &usize| is_apart(other) && self.words[other].is_meant() && self.introduces(other);
             self.names(remedy, self.around(at).filter(is_used))
         })
     }
 
     /// The words at which a practice shows. Many rules may name one practice, so each is looked for once.
-    fn signs_of(&self, practice: Practice) -> Rc<[usize]> {
+    pub(super) fn signs_of(&self, practice: Practice) -> Rc<[usize]> {
         let look = || practice.signs().flat_map(|sign| self.find_sign(sign)).collect();
         Rc::clone(self.signs.borrow_mut().entry(practice.name).or_insert_with(look))
     }
@@ -187,6 +190,7 @@ impl Approach<'_> {
             Role::Changed if self.phrase_of(at).any(|near| matches!(&*near.token.text, "a" | "an")) => false,
             Role::Changed if word.link == Link::Object => verb_is(Tags::MODIFY | Tags::REPLACE | Tags::REMOVE),
             Role::Changed => self.changes(&Thing::default(), at) == Fit::Sure,
+            Role::Kept => verb_is(Tags::KEEP) && word.link == Link::Object,
             Role::Removed => verb_is(Tags::REMOVE | Tags::OMIT) && word.link == Link::Object,
             _ => {
                 let is_there_already = verb_is(Tags::MODIFY | Tags::REPLACE | Tags::REMOVE | Tags::READ | Tags::OMIT);

@@ -93,6 +93,13 @@ pub(super) fn with_subject(subject: &[Token], predicate: &[Token]) -> Vec<Patter
         .iter()
         .position(|token| token.is(Tags::VERB) || !(is_adverb(token) || token.is(Tags::MODAL | Tags::TO)));
     let mut cursor = Cursor(&predicate[start.unwrap_or(predicate.len())..]);
+    // To keep using a thing is to use it.
+    if let [keep, verb, ..] = cursor.0
+        && matches!(&*keep.text, "keep" | "continue")
+        && verb.ending == Ending::Ing
+    {
+        cursor.0 = &cursor.0[1..];
+    }
     // "The format must not change" has no one who changes it.
     let is_passive = cursor.at(Tags::BE)
         || cursor.0.first().is_some_and(|verb| verb.ending == Ending::Ed)
@@ -121,13 +128,7 @@ pub(super) fn with_subject(subject: &[Token], predicate: &[Token]) -> Vec<Patter
     let mut patterns = match () {
         () if cursor.0.is_empty() => Vec::new(),
         () if is_passive => vec![cursor.objects(vec![Action::Use])],
-        // Code that "must not touch" a thing may not use it; only people edit.
-        () if cursor.0[0].text.starts_with("touch")
-            && cursor.0.len() > 1
-            && !Cursor(subject).things().iter().all(|thing| thing.everywhere) =>
-        {
-            vec![Cursor(&cursor.0[1..]).objects(vec![Action::Use, Action::Change])]
-        }
+        () if !Cursor(subject).things().iter().all(|thing| thing.everywhere) => acts_of_code(cursor.0),
         () => cursor.verb_phrases(),
     };
     // In "code under libs/", only the place says anything.
@@ -141,6 +142,29 @@ pub(super) fn with_subject(subject: &[Token], predicate: &[Token]) -> Vec<Patter
         whole.things.into_iter().filter(|thing| !thing.everywhere && !thing.is_blank()).chain(places).collect();
     patterns.iter_mut().for_each(|pattern| pattern.narrow_to_subject(place.clone()));
     patterns
+}
+
+/// Code that "must not touch" a thing may not use it; only people edit.
+pub(super) fn acts_of_code(predicate: &[Token]) -> Vec<Pattern> {
+    match predicate {
+        [verb, object @ ..] if verb.text.starts_with("touch") && !object.is_empty() => {
+            vec![Cursor(object).objects(vec![Action::Use, Action::Change])]
+        }
+        _ => Cursor(predicate).verb_phrases(),
+    }
+}
+
+/// What "we have dropped X" and "we are moving from X to Y" have given up.
+pub(super) fn given_up(tokens: &[Token]) -> Option<&[Token]> {
+    let mut rest = Cursor(tokens.split_first().filter(|(first, _)| first.text == "we")?.1);
+    rest.skip(Tags::HAVE | Tags::BE | Tags::FILLER);
+    let (verb, rest) = rest.0.split_first().filter(|(verb, _)| matches!(verb.ending, Ending::Ed | Ending::Ing))?;
+    let object = match rest.split_first() {
+        Some((from, object)) if verb.is(Tags::REPLACE) && from.is(Tags::FROM) => object,
+        _ if verb.is(Tags::REMOVE) => rest,
+        _ => return None,
+    };
+    Some(&object[..object.iter().position(|token| token.is(Tags::PREPOSITION)).unwrap_or(object.len())])
 }
 
 /// What "ask before X" and "X requires approval" hold back.

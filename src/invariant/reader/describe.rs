@@ -57,6 +57,7 @@ impl Ban {
         let exceptions = self.exceptions.iter().map(|exception| match exception {
             Exception::Approval => ", unless approved".to_owned(),
             Exception::Place(places) | Exception::Confined(places) => format!(", except in {}", list(places)),
+            Exception::Purpose(uses) => format!(", except for {}", list(uses)),
             Exception::Circumstance(thing) => format!(", with an exception ({})", thing.text),
         });
         let choice = self.implied_by.iter().map(|choice| format!(", since it chooses {}", choice.text));

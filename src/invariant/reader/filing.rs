@@ -1,6 +1,7 @@
 //! Completes a pattern from the rest of its rule, and files it as a ban or a permission.
 
 use super::form::{Action, Ban, Context, Exception, Literal, Pattern, Relation, Thing};
+use super::order::Order;
 use super::statement::Compiler;
 use crate::invariant::english::{Tags, lexicon};
 
@@ -15,7 +16,10 @@ impl Compiler {
                 (Relation::Circumstance, self.lead.iter().cloned().chain(self.topic.clone()).collect());
         }
         pattern.contexts.retain(|context| !context.any.is_empty());
-        pattern.contexts.extend(self.fronted.iter().cloned());
+        // A contrast has the opening context from its order already.
+        let is_new = |front: &&Context| pattern.contexts.iter().all(|context| !context.is_same(front));
+        let fronted: Vec<_> = self.fronted.iter().filter(is_new).cloned().collect();
+        pattern.contexts.extend(fronted);
         // "Don't touch anything in X" and "… the templates in `X/`" are about X.
         let place = pattern
             .contexts
@@ -60,7 +64,11 @@ impl Compiler {
     pub(super) fn permit(&mut self, patterns: Vec<Pattern>) {
         for pattern in patterns {
             let pattern = self.complete(pattern);
-            self.reading.permits.extend((!pattern.things.is_empty()).then_some(pattern));
+            if !pattern.things.is_empty() {
+                // A "but never to main" may follow.
+                self.last_order = Some(Order { subjects: Vec::new(), pattern: pattern.clone(), is_placement: false });
+                self.reading.permits.push(pattern);
+            }
         }
     }
 

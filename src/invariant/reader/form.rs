@@ -24,6 +24,8 @@ pub(crate) struct Reading {
     pub(crate) opposites: Vec<(Term, Term)>,
     /// Whether it says that what it protects is generated.
     pub(crate) is_of_generated: bool,
+    /// Whether it speaks of what is committed or left behind, and so not of what is taken out again.
+    pub(crate) is_of_what_stays: bool,
     /// Whether some of it was not understood.
     pub(crate) partial: bool,
 }
@@ -143,6 +145,8 @@ pub(crate) enum Exception {
     Place(Vec<Thing>),
     /// "only in the binary": an approach that names no place may be there.
     Confined(Vec<Thing>),
+    /// "only for display": what an act is for can be said in any words.
+    Purpose(Vec<Thing>),
     /// "unless you are profiling"
     Circumstance(Thing),
 }
@@ -180,6 +184,12 @@ impl Context {
     pub(crate) fn is_means(&self) -> bool {
         matches!(&*self.word, "with" | "using" | "via" | "through" | "by" | "as")
     }
+
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        self.word == other.word
+            && self.any.iter().map(|thing| &thing.text).eq(other.any.iter().map(|thing| &thing.text))
+    }
+
     pub(super) fn new(relation: Relation, word: &str, any: Vec<Thing>) -> Self {
         Self { relation, word: word.to_owned(), any, is_subject: false }
     }

@@ -32,7 +32,8 @@ impl Reading {
             compiler.sentence(sentence);
         }
         let is_of_generated = terms.contains(&lexicon().term("generated"));
-        Self { opposites: lexicon().opposites_of(&terms), is_of_generated, ..compiler.finish() }
+        let is_of_what_stays = ["commit", "leave", "leftover"].iter().any(|word| terms.contains(&lexicon().term(word)));
+        Self { opposites: lexicon().opposites_of(&terms), is_of_generated, is_of_what_stays, ..compiler.finish() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Statements with a "not" or a "no" in them. Most forbid; some release from a duty, and some only remark.
 
-use super::clauses::{noun_phrases, phrases, predicate, until_verb, with_subject};
-use super::form::{Action, Context, Duty, Literal, Pattern, Relation, Thing};
+use super::clauses::{acts_of_code, noun_phrases, phrases, predicate, until_verb, with_subject};
+use super::form::{Action, Context, Duty, Exception, Literal, Pattern, Relation, Thing};
 use super::order::Order;
 use super::phrase::Cursor;
 use super::statement::Compiler;
@@ -81,10 +81,17 @@ impl Compiler {
         };
         // "Never merge without a review" requires the review; it does not forbid merging.
         if let Some(at) = after.iter().position(|token| token.is(Tags::WITHOUT)) {
-            let things = phrases(&after[at + 1..]).into_iter().flat_map(|pattern| pattern.things).collect();
+            let things: Vec<_> = phrases(&after[at + 1..]).into_iter().flat_map(|pattern| pattern.things).collect();
             let occasion =
                 circumstance(&after[..at].iter().collect::<Vec<_>>()).map(|thing| thing.terms).unwrap_or_default();
-            self.reading.duties.push(Duty { things, occasion, exceptions: self.exceptions.clone(), is_order: true });
+            if !things.is_empty() {
+                self.reading.duties.push(Duty {
+                    things,
+                    occasion,
+                    exceptions: self.exceptions.clone(),
+                    is_order: true,
+                });
+            }
             patterns.clear();
         }
         if after.last().is_some_and(|last| last.text == "there")
@@ -111,6 +118,19 @@ impl Compiler {
         // "Nothing in X may use Y"
         if negation.text == "nothing" && Cursor(things).at(Tags::IN) && Cursor(rest).at(Tags::MAY | Tags::MODAL) {
             return with_subject(&things[1..], &rest[1..]);
+        }
+        // "No test may use X", and "no other module may"
+        if Cursor(rest).at(Tags::MAY | Tags::MODAL) && Cursor(&rest[1..]).at_verb(false) {
+            if things.first().is_none_or(|first| first.text != "other") {
+                return with_subject(things, &rest[1..]);
+            }
+            let named = self.reading.orders.iter().flat_map(Pattern::all_things);
+            let places: Vec<_> = named.filter(|thing| thing.is_place()).cloned().collect();
+            if places.is_empty() {
+                return Vec::new();
+            }
+            self.exceptions.push(Exception::Confined(places));
+            return acts_of_code(&rest[1..]);
         }
         // "No X may be committed"
         if rest.iter().any(|token| token.is(Tags::VERB) && token.ending == Ending::Ed)
@@ -180,6 +200,7 @@ impl Compiler {
         // In "talk to X, never to Y", the "to" is the verb's.
         if !order.is_placement
             && order.pattern.actions == [Action::Use]
+            && !order.pattern.things.iter().any(|thing| thing.verbal || is_command(thing))
             && order.pattern.contexts.iter().all(|context| context.word != "to")
         {
             rest.skip(Tags::TO);
@@ -188,7 +209,7 @@ impl Compiler {
             let mut pattern = Pattern { contexts: Vec::new(), ..order.pattern.clone() };
             rest.contexts(&mut pattern);
             // "…, never by X": X is the means that is forbidden.
-            if pattern.contexts.first().is_some_and(Context::is_means) {
+            if pattern.contexts.first().is_some_and(Context::is_means) && !pattern.things.iter().any(is_command) {
                 let things = pattern.contexts.remove(0).any;
                 pattern.contexts.extend(about(&order.subjects.iter().chain(&order.pattern.things).collect::<Vec<_>>()));
                 pattern = Pattern { actions: vec![Action::Use], things, ..pattern };
@@ -205,7 +226,10 @@ impl Compiler {
                 .extend(pattern.contexts.iter().filter(|context| context.relation == Relation::Place).cloned());
         }
         let is_named = pattern.things.iter().all(|thing| thing.name || thing.literal.is_some());
-        if pattern.actions == [Action::Use] && order.pattern.actions == [Action::Change] && !is_named {
+        if pattern.actions == [Action::Use]
+            && order.pattern.actions == [Action::Change]
+            && (!is_named || pattern.things.iter().all(Thing::is_path))
+        {
             pattern.actions = vec![Action::Change];
         }
         if pattern.contexts.is_empty() {
@@ -227,12 +251,17 @@ impl Compiler {
                     .iter()
                     .filter(|_| order.is_placement || is_everyday && order.pattern.actions != [Action::Use]),
             );
-            let is_rival = pattern
-                .things
-                .iter()
-                .any(|thing| thing.terms.len() == 1 && lexicon().tags(thing.terms[0]).contains(Tags::NAME));
-            let is_command = pattern.things.iter().all(|thing| matches!(thing.literal, Some(Literal::Command(_))));
-            let context = about(&related).filter(|_| !related.is_empty() && !is_rival && !is_command);
+            let is_tool = |thing: &Thing| thing.terms.len() == 1 && lexicon().tags(thing.terms[0]).contains(Tags::NAME);
+            // After "docstrings follow the Google style", NumPy is a style too.
+            let is_of_style = order.pattern.things.iter().any(|thing| thing.head == Some(lexicon().term("style")));
+            let is_rival = !is_of_style && pattern.things.iter().any(is_tool);
+            // "Angular templates use X, not Y" only says where such code is found.
+            let is_of_platform =
+                |thing: &Thing| thing.terms.first().is_some_and(|&term| lexicon().tags(term).contains(Tags::PLATFORM));
+            related.retain(|thing| {
+                !(thing.everywhere || is_of_platform(thing) && pattern.things.iter().all(Thing::is_code))
+            });
+            let context = about(&related).filter(|_| !is_rival && !pattern.things.iter().all(is_command));
             pattern.contexts.extend(context.map(|context| Context {
                 relation: if order.is_placement { Relation::Topic } else { context.relation },
                 ..context
@@ -241,6 +270,10 @@ impl Compiler {
         pattern.contexts.extend(places.cloned());
         patterns
     }
+}
+
+fn is_command(thing: &Thing) -> bool {
+    matches!(thing.literal, Some(Literal::Command(_)))
 }
 
 /// "Tests must not call X", "generated files are never edited", "controllers hold no SQL".

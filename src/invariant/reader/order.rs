@@ -17,7 +17,7 @@ pub(super) struct Order {
 }
 
 /// Where the verb of a statement with a subject is; none for an order.
-fn main_verb(tokens: &[Token]) -> Option<usize> {
+pub(super) fn main_verb(tokens: &[Token]) -> Option<usize> {
     let cursor = Cursor(tokens);
     let is_auxiliary = |at: usize| tokens[at].is(Tags::MODAL | Tags::NEEDED | Tags::BE | Tags::HAVE | Tags::BELONG);
     // A plural subject has a plain verb, and a singular one a verb in -s.
@@ -181,6 +181,8 @@ impl Compiler {
             .collect();
         let mut things: Vec<Thing> = manners.iter().flat_map(|context| context.any.clone()).collect();
         let mut occasion: Vec<_> = occasions.iter().flat_map(|context| &context.any).chain(&subject).collect();
+        // What "stays enabled" is itself the duty.
+        let is_passive = is_passive && !order.actions.contains(&Action::Use);
         // "Validate input" is broken by "without validation", not by "no input".
         if things.is_empty() && acts.is_empty() && !is_passive {
             things.clone_from(&order.things);

@@ -53,11 +53,18 @@ impl<'a> Cursor<'a> {
             let joined = |verb: &&Token| {
                 action(particle.and_then(|last| verb.with_particle(&last.text)).as_ref().unwrap_or(verb))
             };
+            // "Merge your own" has an object, though not one that can be read.
+            let is_unread = self.0.iter().take(2).any(|word| word.text == "own") && self.at(Tags::DETERMINER);
+            let made = self.made(&verbs);
             let mut pattern = self.objects(verbs.iter().map(joined).chain(program.map(|_| Action::Use)).collect());
             pattern.by_hand |= by_hand;
             let is_run = !verbs.is_empty() && verbs.iter().all(|verb| verb.term == lexicon().term("run"));
             pattern.things.iter_mut().for_each(|thing| thing.is_run = is_run);
-            if pattern.things.is_empty() {
+            if let Some((verb, what)) = made {
+                pattern.actions = vec![Action::Named(verb.term, verb.text.clone())];
+                pattern.contexts.extend(what);
+            }
+            if pattern.things.is_empty() && !is_unread {
                 without_object(&mut pattern, &verbs);
             }
             // "Check X into git"
@@ -69,6 +76,20 @@ impl<'a> Cursor<'a> {
                 return patterns;
             }
         }
+    }
+
+    /// Of "make fields public", takes the fields, and leaves the state that they may not be put in.
+    fn made(&mut self, verbs: &[&'a Token]) -> Option<(&'a Token, Option<Context>)> {
+        let [verb] = verbs else { return None };
+        let phrase = Cursor(self.0).take_while(|word| word.is_content() || word.is(Tags::DETERMINER | Tags::OR));
+        let noun = phrase.iter().rposition(|word| word.ending == Ending::S)?;
+        if verb.term != lexicon().term("make") || !phrase.get(noun + 1)?.is_content() {
+            return None;
+        }
+        self.0 = &self.0[noun + 1..];
+        let things = Cursor(&phrase[..=noun]).things();
+        let narrows = !things.is_empty() && !things.iter().any(Thing::is_blank);
+        Some((verb, narrows.then(|| Context::new(Relation::Circumstance, "for", things))))
     }
 
     fn verbs(&mut self) -> (Vec<&'a Token>, bool) {
@@ -137,7 +158,7 @@ impl<'a> Cursor<'a> {
                     }
                     _ => Relation::Complement,
                 };
-                any.iter_mut().filter(|_| first.is(Tags::IN | Tags::ON)).for_each(Thing::drop_platform);
+                any.iter_mut().filter(|_| first.is(Tags::IN | Tags::ON | Tags::FROM)).for_each(Thing::drop_platform);
                 if any.first().is_some_and(|thing| thing.everywhere) {
                     // "into git (tokens, keys)": the examples are of the object.
                     pattern.things.extend(any.drain(..).filter(|thing| !thing.everywhere && first.is(Tags::TO)));

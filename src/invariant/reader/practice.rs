@@ -13,7 +13,9 @@ impl Compiler {
     /// Files the practices that a statement names, by what it has added to the reading since `before`.
     pub(super) fn note_practices(&mut self, tokens: &[Token], before: Size) {
         let Reading { bans, permits, releases, orders, taboos, tolerated, contested, .. } = &mut self.reading;
-        let words = Words::of(tokens);
+        // In "Location is for maps. No background tracking", the first subject says what is not tracked.
+        let earlier = self.subjects.iter().filter(|word| tokens.iter().all(|token| token.span != word.span));
+        let words = Words::of(earlier, tokens);
         let topic = || circumstance(&tokens.iter().collect::<Vec<_>>()).map(|thing| thing.terms).unwrap_or_default();
         let has = |tags| tokens.iter().any(|token| token.is(tags));
         if let Some(ban) = bans[before.bans..].iter().find(|ban| ban.implied_by.is_none()) {
@@ -69,11 +71,15 @@ struct Words {
     whole: Vec<Term>,
     /// With phrases and code taken apart.
     pieces: Vec<Term>,
+    /// Of the subjects before it. They fill slots, but name no practice on their own.
+    earlier: Vec<Term>,
 }
 
 impl Words {
-    fn of(tokens: &[Token]) -> Self {
-        let mut words = Self { whole: Vec::with_capacity(tokens.len()), pieces: Vec::with_capacity(tokens.len()) };
+    fn of<'a>(earlier: impl Iterator<Item = &'a Token>, tokens: &[Token]) -> Self {
+        let earlier = earlier.filter(|token| token.shape == Shape::Word).map(|token| token.term).collect();
+        let mut words =
+            Self { whole: Vec::with_capacity(tokens.len()), pieces: Vec::with_capacity(tokens.len()), earlier };
         // A rule that names a path means that path, whatever it is called.
         for token in tokens.iter().filter(|token| token.shape != Shape::Path) {
             words.whole.push(token.term);
@@ -91,7 +97,7 @@ impl Words {
     fn practices(&self, is_banned: bool) -> Vec<Named> {
         let mut found: Vec<Named> = Vec::new();
         let phrases = self.whole.iter().filter(|term| !self.pieces.contains(term));
-        let wordings = self.pieces.iter().chain(phrases).flat_map(|&term| Wording::with(term));
+        let wordings = self.pieces.iter().chain(phrases).chain(&self.earlier).flat_map(|&term| Wording::with(term));
         for wording in wordings.filter(|wording| wording.is_banned == is_banned) {
             if found.iter().all(|(practice, _)| *practice != wording.practice) {
                 found.extend(self.fill(wording).map(|terms| (wording.practice, terms)));
@@ -102,17 +108,22 @@ impl Words {
 
     fn fill(&self, wording: &Wording) -> Option<Vec<Term>> {
         let slots = wording.slots();
-        let fits = slots.iter().all(|slot| slot.iter().any(|phrase| self.has(phrase)) != (slot.role == Role::Absent));
-        let said = || slots.iter().flat_map(|slot| slot.iter()).filter(|phrase| self.has(phrase));
+        let is_said = |phrase: &[Term]| self.has(phrase) || has_run(&self.earlier, phrase);
+        let said = || slots.iter().flat_map(|slot| slot.iter()).filter(|phrase| is_said(phrase));
+        let fits = slots.iter().all(|slot| slot.iter().any(is_said) != (slot.role == Role::Absent))
+            && said().any(|phrase| self.has(phrase));
         // A fixed phrase such as "api key" is also one term.
         let whole = |phrase: &[Term]| phrase.iter().copied().reduce(Term::then).map(|term| lexicon().main(term));
         fits.then(|| said().flat_map(|phrase| phrase.iter().copied().chain(whole(phrase))).collect())
     }
 
     fn has(&self, phrase: &[Term]) -> bool {
-        let is_in = |terms: &[Term]| terms.windows(phrase.len()).any(|run| run[0] == phrase[0] && run == phrase);
-        is_in(&self.whole) || is_in(&self.pieces)
+        has_run(&self.whole, phrase) || has_run(&self.pieces, phrase)
     }
+}
+
+fn has_run(terms: &[Term], phrase: &[Term]) -> bool {
+    terms.windows(phrase.len()).any(|run| run[0] == phrase[0] && run == phrase)
 }
 
 impl Context {

@@ -18,7 +18,7 @@ pub(super) fn segments(sentence: Vec<Token>) -> Vec<Vec<Token>> {
         if is_break && !in_reason && is_list_of_literals(rest) {
             current.push(Token::new("including", token.span.clone(), Shape::Word));
         } else if is_break
-            || (token.is(Tags::THEN) && !in_reason)
+            || (token.is(Tags::THEN) && !in_reason && !is_reason(token, rest))
             || (!in_reason && starts_statement(current, token, rest))
         {
             in_reason = false;
@@ -42,7 +42,9 @@ pub(super) fn segments(sentence: Vec<Token>) -> Vec<Vec<Token>> {
 
 fn is_reason(token: &Token, rest: &[Token]) -> bool {
     let before_clause = rest.first().is_some_and(|next| next.is(Tags::PERSON) || next.text == "it");
-    token.is(Tags::REASON | Tags::EVEN) || (token.text == "as" && before_clause)
+    // "So callers can retry" gives a purpose, and no leave to retry.
+    let enables = token.text == "so" && rest.iter().take(4).any(|word| matches!(&*word.text, "can" | "could"));
+    enables || token.is(Tags::REASON | Tags::EVEN) || (token.text == "as" && before_clause)
 }
 
 fn is_list_of_literals(tokens: &[Token]) -> bool {

@@ -1,12 +1,17 @@
 //! Tells the kinds of statement apart, and files each with its exceptions.
 
-use super::clauses::{asks_leave, exception, fixes, needs_approval, phrases, predicate, until_verb, with_subject};
+use super::clauses::{
+    asks_leave, exception, fixes, given_up, needs_approval, phrases, predicate, until_verb, with_subject,
+};
 use super::form::{Action, Ban, Context, Exception, Literal, Pattern, Reading, Thing};
-use super::order::Order;
+use super::order::{Order, main_verb};
 use super::phrase::Cursor;
 use super::thing::circumstance;
 use super::{limit, segment};
 use crate::invariant::english::{Ending, Tags, Token, lexicon};
+
+/// A rule says what it is about early on, and a long one must not cost more for each statement.
+const MAX_SUBJECT_WORDS: usize = 12;
 
 #[derive(Default)]
 pub(super) struct Compiler {
@@ -19,6 +24,8 @@ pub(super) struct Compiler {
     pub(super) lead: Option<Thing>,
     /// The subject of the statement before, which "… and must not be edited" goes on with.
     pub(super) subject: Vec<Token>,
+    /// The subjects of all statements so far, which say what the rule is about.
+    pub(super) subjects: Vec<Token>,
     /// A place or condition that opens the sentence holds for all of it.
     pub(super) fronted: Vec<Context>,
     pub(super) exceptions: Vec<Exception>,
@@ -55,6 +62,8 @@ impl Compiler {
             self.statement(statement);
             self.reading.partial |= self.size() == before;
             self.note_practices(if statement.is_empty() { &segment } else { statement }, before);
+            self.subjects
+                .extend(self.subject.iter().take(MAX_SUBJECT_WORDS.saturating_sub(self.subjects.len())).cloned());
             // "No X and no Y, except in tests" and "Never X. Except in tests."
             let stands_alone = segment[0].is(Tags::EXCEPT | Tags::UNLESS) && statement.is_empty();
             let first = if stands_alone { Size::default() } else { opening };
@@ -78,6 +87,12 @@ impl Compiler {
                 .retain(|rival| !allowed.iter().copied().chain(&named).any(|thing| thing.terms == rival.terms));
         }
         bans.retain(|ban| !ban.pattern.things.is_empty());
+        // "Use migrations. No `create_all()` outside tests" excepts tests from the first sentence too.
+        let places =
+            bans.iter().flat_map(|ban| &ban.exceptions).filter(|exception| matches!(exception, Exception::Place(_)));
+        for taboo in taboos.iter_mut().filter(|taboo| taboo.exceptions.is_empty()) {
+            taboo.exceptions.extend(places.clone().cloned());
+        }
         taboos.extend(bans.iter().flat_map(Ban::instances));
         self.reading
     }
@@ -121,7 +136,8 @@ impl Compiler {
         if rest.first().is_some_and(|first| first.text.starts_with("only"))
             && !statement.iter().any(|token| token.is(Tags::NOT | Tags::NO))
         {
-            self.ban(phrases(statement));
+            let (subject, predicate) = statement.split_at(main_verb(statement).unwrap_or(0));
+            self.ban(if subject.is_empty() { phrases(statement) } else { with_subject(subject, predicate) });
             return &[];
         }
         &statement[..statement.len() - usize::from(statement.last().is_some_and(|last| last.is_mark(',')))]
@@ -137,6 +153,9 @@ impl Compiler {
             // An "it" after that is what they act on.
             self.topic = self.last_order.iter().flat_map(|order| order.pattern.things.clone()).collect();
             return self.statement(&[&self.subject, rest].concat());
+        }
+        if let Some(tools) = given_up(tokens) {
+            return self.ban(vec![Cursor(tools).objects(vec![Action::Use])]);
         }
         let start =
             tokens.iter().position(|token| token.is(Tags::ONLY) || !token.is(Tags::FILLER | Tags::PERSON | Tags::AND));
@@ -301,7 +320,10 @@ impl Compiler {
             return self.positive(&joined[..at]);
         }
         self.exceptions.push(match exception(&joined[at..]) {
-            // "Only for measured problems" is a reason, as "only when profiling" is, and no place.
+            Exception::Place(uses) if joined[at].text == "for" && uses.iter().all(|thing| !thing.is_place()) => {
+                Exception::Purpose(uses)
+            }
+            // "Only in measured cases" is a reason, as "only when profiling" is, and no place.
             Exception::Place(places)
                 if !joined[at + 1].is(Tags::VERB)
                     || joined[at + 1].ending == Ending::None
