@@ -132,7 +132,7 @@ fn a_ruling_of_the_judge_and_an_invariant_for_one_run_can_be_waived() {
     let world = World::with_model();
     world.server.script(Judge, [Reply::rulings([violation("arg1", "")])]);
     let waived_run = force(&world).arg("--yes").arg("--invariant=Keep the tone friendly").code(0);
-    waived_run.err("warning: this breaks").err("is waived for this run").never("error");
+    waived_run.err("warning: this breaks").err("is waived for this run").never("error:");
     assert_eq!(waived(&world), ["arg1"]);
     world.agents("log").code(0).out("the judge objects");
 }

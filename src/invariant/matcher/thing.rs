@@ -301,7 +301,7 @@ impl Approach<'_> {
                 (word.is(Tags::AMBIGUOUS) && before.token.text == "the" && followers.is_empty())
                     || before.token.is_content()
                         && !before.token.is_literal()
-                        && !before.is(Tags::FRESH | Tags::VAGUE)
+                        && !before.is(Tags::FRESH | Tags::VAGUE | Tags::EXISTING)
                         && before.token.ending != Ending::Ed
                         && before.token.shape != Shape::Number
                         && (word.is(Tags::GENERIC | Tags::UNIT | Tags::AMBIGUOUS)

@@ -255,7 +255,10 @@ impl Thing {
     pub(crate) fn is_blank(&self) -> bool {
         self.literal.is_none()
             && self.head.is_none()
-            && self.terms.iter().all(|&term| ["file", "code", "command", "content"].map(Term::of).contains(&term))
+            && self
+                .terms
+                .iter()
+                .all(|&term| ["file", "code", "command", "content", "thing"].map(Term::of).contains(&term))
     }
 
     /// Whether both name the same thing, or one a part of the other.

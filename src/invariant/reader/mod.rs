@@ -4,6 +4,7 @@ mod clauses;
 mod describe;
 mod filing;
 mod form;
+mod idiom;
 mod limit;
 mod negative;
 mod order;
@@ -29,7 +30,7 @@ impl Reading {
         let terms: Vec<_> = tokens.iter().map(|token| token.term).collect();
         let mut compiler = statement::Compiler::default();
         for sentence in sentences(tokens) {
-            compiler.sentence(sentence);
+            compiler.sentence(idiom::plainly(sentence));
         }
         let is_of_generated = terms.contains(&lexicon().term("generated"));
         let is_of_what_stays = ["commit", "leave", "leftover"].iter().any(|word| terms.contains(&lexicon().term(word)));
