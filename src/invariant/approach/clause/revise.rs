@@ -6,7 +6,10 @@ use crate::invariant::english::{Ending, Shape, Tags, lexicon};
 pub(super) fn revise(words: &mut [Word]) {
     join_particles(words);
     carry_objects_forward(words);
+    carry_choice_back(words);
     notice_means(words);
+    notice_roads_not_taken(words);
+    notice_topics(words);
     notice_entries(words);
     notice_switched_off(words);
     notice_dependencies(words);
@@ -44,6 +47,53 @@ fn carry_objects_forward(words: &mut [Word]) {
     }
 }
 
+/// In "lodash is banned, but I will use it", the one name before "it" is what is used.
+fn carry_choice_back(words: &mut [Word]) {
+    let Some(verb) = words.iter().position(|word| word.link == Link::Verb && word.stance == Stance::Proposed) else {
+        return;
+    };
+    let refers_back = |next: &Word| next.token.is_pronoun() || next.token.text == "that" && verb + 2 == words.len();
+    if !matches!(&*words[verb].token.text, "use" | "go with") || !words.get(verb + 1).is_some_and(refers_back) {
+        return;
+    }
+    let names: Vec<_> = (0..verb).filter(|&at| words[at].is(Tags::NAME) || words[at].token.is_literal()).collect();
+    if let [name] = names[..] {
+        (words[name].verb, words[name].link, words[name].stance) = (Some(verb), Link::Object, Stance::Proposed);
+    }
+}
+
+/// "I could use X, but …" and "normally I use X; here …" turn X down.
+fn notice_roads_not_taken(words: &mut [Word]) {
+    let Some(turn) = words.iter().position(|word| word.token.text == "but" || word.token.is_mark(';')) else { return };
+    let is_habit = |word: &Word| matches!(&*word.token.text, "could" | "normally" | "usually" | "ordinarily");
+    if words[..turn].iter().take(3).any(is_habit) {
+        words[..turn].iter_mut().for_each(|word| word.stance = Stance::Mentioned);
+    }
+}
+
+/// What follows "an alternative to", "a check for uses of" or "stop" with a verb is not brought in, nor is the X of
+/// "X-free".
+fn notice_topics(words: &mut [Word]) {
+    for at in 1..words.len() {
+        let (before, word) = (&words[at - 1], &words[at]);
+        if word.token.text == "free" && before.token.span.end + 1 == word.token.span.start {
+            words[at - 1].stance = words[at - 1].stance.max(Stance::Denied);
+            continue;
+        }
+        let stance = match (&*before.token.text, &*word.token.text) {
+            ("alternative" | "replacement" | "substitute" | "successor", "to" | "for") => Stance::Mentioned,
+            ("for", "uses" | "usages" | "occurrences") => Stance::Mentioned,
+            ("comment" | "note", "saying" | "explaining") => Stance::Mentioned,
+            ("stop", _) if word.is(Tags::VERB) && word.token.ending == Ending::Ing => Stance::Denied,
+            _ => continue,
+        };
+        let goes_on = |word: &&mut Word| {
+            !matches!(word.token.shape, Shape::Mark(_)) && !word.is(Tags::AND | Tags::THEN | Tags::WITH)
+        };
+        words[at + 1..].iter_mut().take_while(goes_on).for_each(|word| word.stance = word.stance.max(stance));
+    }
+}
+
 /// In "report the size with `printf`", the size is only spoken of, but the code is used.
 fn notice_means(words: &mut [Word]) {
     for at in 1..words.len() {
@@ -67,9 +117,12 @@ fn notice_switched_off(words: &mut [Word]) {
     }
 }
 
-/// What is added to an ignore file is only named there.
+/// What is added to an ignore file or a deny list is only named there.
 fn notice_entries(words: &mut [Word]) {
-    let is_list = |word: &&Word| word.is_file(".*ignore") && matches!(word.link, Link::Place | Link::Target);
+    let denylist = lexicon().term("denylist");
+    let is_list = |word: &&Word| {
+        (word.is_file(".*ignore") || word.token.term == denylist) && matches!(word.link, Link::Place | Link::Target)
+    };
     let Some(verb) = words.iter().find(is_list).and_then(|list| list.verb) else { return };
     for word in words.iter_mut().filter(|word| word.verb == Some(verb) && word.link == Link::Object) {
         word.stance = Stance::Mentioned;

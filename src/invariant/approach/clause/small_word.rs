@@ -52,8 +52,9 @@ impl Labeller {
         } else if is(Tags::RELATIVE) && !opening && self.now.verb != Some(at - 1) {
             // What a new thing does is proposed with it; what an existing thing does is not.
             let is_one = self.words[at - 1].token.ending != Ending::S;
+            let is_past = self.token(at + 1).is_some_and(|next| next.ending == Ending::Ed);
             let is_new = self.verb_is(Tags::CREATE | Tags::USE)
-                || (self.verb_is(Tags::ACT) && is_one)
+                || (self.verb_is(Tags::ACT) && is_one && !is_past)
                 || matches!(self.now.link, Link::Means | Link::Target);
             let stance = self.now.stance.max(if is_new { Stance::Proposed } else { Stance::Mentioned });
             self.now = Clause { stance, expect: Expect::Relative, link: Link::Other, start: at, ..self.now };
@@ -147,12 +148,16 @@ impl Labeller {
             };
             return;
         }
+        // "Swap X for Y" ends with Y.
+        let is_trade = self.words[at].token.text == "for"
+            && self.now.link == Link::Object
+            && self.now.verb.is_some_and(|verb| self.words[verb].token.text.starts_with("swap"));
         let link =
             if is(Tags::EXAMPLE) || (is(Tags::OF) && !(self.verb_is(Tags::CREATE) && self.now.link == Link::Object)) {
                 self.now.link
             } else if is(Tags::IN | Tags::ON) && !hangs_on_noun {
                 Link::Place
-            } else if is(Tags::TO) && !after(Tags::POINTER) {
+            } else if is(Tags::TO) && !after(Tags::POINTER) || is_trade {
                 Link::Target
             } else if is(Tags::FROM) {
                 Link::Source
