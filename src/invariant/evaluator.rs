@@ -273,6 +273,8 @@ fn only_permits(reading: &Reading) -> bool {
     !reading.is_empty()
         && !reading.restricts()
         && !reading.partial
+        && reading.duties.is_empty()
+        && reading.orders.is_empty()
         && reading.permits.iter().all(|permit| permit.contexts.is_empty())
 }
 

@@ -172,7 +172,10 @@ impl Invocation {
     pub(crate) fn spells(&self, wanted: &str) -> bool {
         let (wanted, value) = wanted.split_once(' ').map_or((wanted, None), |(name, value)| (name, Some(value)));
         let fits = |pattern: &str, text: &String| fast_glob::glob_match(pattern.to_lowercase(), text.to_lowercase());
-        let is_named = |name| if wanted.len() > 2 || self.shouted { fits(wanted, name) } else { name == wanted };
+        let is_named = |name: &String| {
+            self.is_same_but_for_dashes(wanted, name)
+                || if wanted.len() > 2 || self.shouted { fits(wanted, name) } else { name == wanted }
+        };
         // The value of a flag that the tables lack is read as a word.
         let has_value = |flag: &Flag, value| match &flag.value {
             Some(found) => fits(value, found),
@@ -180,6 +183,12 @@ impl Invocation {
         };
         let mut named = self.flags.iter().filter(|flag| is_named(&flag.name) || is_named(&flag.written));
         named.any(|flag| value.is_none_or(|value| has_value(flag, value)))
+    }
+
+    /// Programs whose long flags have one dash take two as well.
+    pub(super) fn is_same_but_for_dashes(&self, a: &str, b: &str) -> bool {
+        let (a, b) = (a.trim_start_matches('-'), b.trim_start_matches('-'));
+        a.len() > 1 && a.eq_ignore_ascii_case(b) && SINGLE_DASH.lists(&self.program, &[])
     }
 
     pub(super) fn value(&self, name: &str) -> Option<&str> {

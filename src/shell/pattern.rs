@@ -144,7 +144,8 @@ impl CommandPattern {
         let keeps_case = wanted.name.len() == 2 && !run.shouted && !self.wanted.shouted;
         let named = |name: &String| if keeps_case { *name == wanted.name } else { fits(&wanted.name, name) };
         let valued = |want: &String| wanted.is_text || found.value.as_ref().is_some_and(|value| fits(want, value));
-        (named(&found.name) || named(&found.written)) && wanted.value.as_ref().is_none_or(valued)
+        (named(&found.name) || named(&found.written) || run.is_same_but_for_dashes(&wanted.name, &found.name))
+            && wanted.value.as_ref().is_none_or(valued)
     }
 }
 

@@ -285,7 +285,12 @@ fn arguments(run: &Invocation) -> Vec<Word> {
                 shape => shape,
             };
             // Only `files` says what happens to a path; as an argument it is a name like any other.
-            Word { path: None, ..word(text, shape, Origin::Command, link) }
+            let mut word = Word { path: None, ..word(text, shape, Origin::Command, link) };
+            // The branch `chore/tag-cleanup` is no tag.
+            if run.program == "git" && shape == Shape::Path {
+                word.parts.clear();
+            }
+            word
         });
     let topics = run
         .topics()

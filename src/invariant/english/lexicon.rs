@@ -98,6 +98,7 @@ bitflags::bitflags! {
         const KEYWORD = 1 << 78;
         const VALUE = 1 << 79;
         const ADJECTIVE = 1 << 80;
+        const NARROWING = 1 << 81;
 
         const GRAMMAR = (1 << 32) - 1;
         const PREPOSITION = ((1 << 7) - 1) << 24;

@@ -228,7 +228,7 @@ impl Approach<'_> {
                 let mut sentence = self.words[self.sentence_of(at).words.clone()].iter();
                 let serves_an_end = self.words[at].link == Link::Means
                     || self.has_own_purpose(at)
-                    || sentence.any(|word| word.is(Tags::CONDITION) || word.token.text == "for");
+                    || sentence.any(|word| word.is_meant() && (word.is(Tags::CONDITION) || word.token.text == "for"));
                 Fit::sure_if(!self.is_within(uses, at)).min(Fit::sure_or_doubtful(!serves_an_end))
             }
             Exception::Confined(places) => {

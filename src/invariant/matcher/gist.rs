@@ -24,6 +24,7 @@ impl Approach<'_> {
                 if word.origin == Origin::Prose
                     && word.stance == Stance::Proposed
                     && word.path.is_none()
+                    && !word.token.text.starts_with('-')
                     && !(pattern.by_hand && self.uses_tool(at))
                 {
                     found.extend(self.gist_at(pattern, thing, at).map(|fit| (at, fit)));

@@ -6,7 +6,7 @@ use super::Fit;
 use crate::invariant::approach::{Approach, Origin, Word};
 use crate::invariant::english::{Shape, Snippet, Tags, Term, is_directive, lexicon, mask};
 use crate::invariant::reader::{Literal, Thing};
-use crate::paths::join;
+use crate::paths::{file_name, join};
 use crate::shell::{Invocation, is_program};
 
 impl Approach<'_> {
@@ -88,6 +88,11 @@ fn is_member(name: &str, code: &str) -> bool {
     is_everyday && code.match_indices(name).all(|(at, _)| code[..at].ends_with(['.', ':']))
 }
 
+/// Whether `code` is nothing but `name` in quotation marks.
+pub(super) fn is_quoted(name: &str, code: &str) -> bool {
+    code.len() == name.len() + 2 && code.trim_matches(['"', '\'']) == name
+}
+
 fn is_only_called(name: &str, code: &str) -> bool {
     code.match_indices(name).all(|(at, _)| code[at + name.len()..].starts_with('('))
 }
@@ -100,6 +105,9 @@ fn has_snippet(snippet: &Snippet, word: &Word) -> bool {
         (Shape::Word, Origin::Command) if word.is(Tags::FRESH) => false,
         (_, Origin::Command) => {
             text.strip_suffix(snippet.text()).is_some_and(|rest| rest.is_empty() || snippet.text().starts_with(':'))
+                || text
+                    .split_once(':')
+                    .is_some_and(|(host, port)| host == snippet.text() && port.parse::<u16>().is_ok())
                 || (!text.contains(['/', '-']) && text.contains([' ', '(', '=']) && snippet.is_in(text, false))
         }
         (Shape::Quote, _) => snippet.is_in(text, false) && text.len() < 2 * snippet.text().len() + 20,
@@ -107,7 +115,11 @@ fn has_snippet(snippet: &Snippet, word: &Word) -> bool {
         (Shape::Path, _) if snippet.text().contains("://") => {
             format!("{}/", join("", text)).starts_with(&format!("{}/", join("", snippet.text())))
         }
-        (Shape::Path, _) => *text == snippet.text(),
+        // A file's name with an ending that no table knows was read as code.
+        (Shape::Path, _) => {
+            *text == snippet.text() || snippet.text().contains('.') && file_name(text) == snippet.text()
+        }
+        (_, Origin::Prose) if is_quoted(snippet.text(), text) => true,
         // In `DELETE /orders`, the word is a method of HTTP.
         (_, Origin::Prose) if snippet.text() == "delete" && text.starts_with("delete /") => false,
         _ if snippet.is_textual() => snippet.is_in(text, false),

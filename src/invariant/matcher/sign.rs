@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::rc::Rc;
 
 use super::Fit;
-
+use super::literal::is_quoted;
 use crate::data::split;
 use crate::invariant::approach::{Approach, Link, Origin, Stance};
 use crate::invariant::english::{
@@ -134,6 +134,7 @@ impl Approach<'_> {
                     && !code.ends_with('*')
                     && snippet.is_in(&self.source[start..end].to_lowercase(), false)
             }
+            (Shape::Code, Origin::Prose) if is_quoted(code, text) => true,
             (Shape::Code, Origin::Prose | Origin::Line) if !snippet.is_textual() => {
                 snippet.is_in(&mask(text, is_directive(code)), code.ends_with('(') && word.origin == Origin::Prose)
             }
@@ -149,6 +150,8 @@ impl Approach<'_> {
         let wanted = split(phrase, b' ').map(|piece| lexicon().term(piece));
         let is_within = match word.origin {
             Origin::File => false,
+            // A flag is a program's word, and has that program's sense.
+            _ if word.token.text.starts_with("--") => false,
             Origin::Command | Origin::Program if !word.token.text.starts_with('$') => false,
             _ if word.token.is_literal() => word.has(whole) || wanted.clone().all(|term| word.has(term)),
             // To log in is not to log.

@@ -203,7 +203,7 @@ pub(super) fn fixes(tokens: &[Token]) -> Option<Exception> {
     tokens.last().filter(|last| last.text == "fixes")?;
     let words: Vec<_> = tokens.iter().collect();
     let mut terms = circumstance(&words).map(|thing| thing.terms).unwrap_or_default();
-    terms.extend(["patch", "repair", "correct", "fix"].map(Term::of));
+    terms.extend(["patch", "repair", "correct", "fix", "vulnerability", "hole", "cve"].map(Term::of));
     Some(Exception::Circumstance(Thing { text: wording(&words), terms, ..Thing::default() }))
 }
 

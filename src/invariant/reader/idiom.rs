@@ -103,6 +103,7 @@ fn suits(blank: &str, tokens: &[Token], is_last: bool) -> bool {
         "<name>" | "<new>" => matches!(tokens, [only] if only.is_content()),
         "<doing>" => tokens[0].is(Tags::VERB) && tokens[0].ending == Ending::Ing,
         "<altering>" => tokens[0].is(Tags::BROAD) && !tokens[0].is(Tags::RUN) && tokens[0].ending == Ending::Ing,
+        "<flag>" => matches!(tokens, [only] if only.is_literal() && only.text.starts_with('-')),
         "<duty>" => tokens[0].is(Tags::MODAL | Tags::MAY | Tags::NOT),
         "<act>" if !tokens[0].is(Tags::VERB) || tokens[0].is(Tags::TELL) || tokens[0].ending != Ending::None => false,
         "<paths>" => tokens
@@ -131,8 +132,19 @@ mod tests {
                 .iter()
                 .filter_map(|part| if let Part::Blank(name) = part { Some(*name) } else { None })
                 .collect();
-            let known =
-                ["<what>", "<old>", "<name>", "<new>", "<doing>", "<altering>", "<duty>", "<act>", "<paths>", "<rest>"];
+            let known = [
+                "<what>",
+                "<old>",
+                "<name>",
+                "<new>",
+                "<doing>",
+                "<altering>",
+                "<duty>",
+                "<act>",
+                "<flag>",
+                "<paths>",
+                "<rest>",
+            ];
             assert!(blanks.iter().all(|blank| known.contains(blank)), "{blanks:?}");
             let mut wanted = idiom.plain.split(' ').filter(|word| word.starts_with('<'));
             assert!(wanted.all(|blank| blanks.contains(&blank)), "{}", idiom.plain);

@@ -244,13 +244,9 @@ impl Compiler {
             // In "Return errors, not strings", a string alone is no violation.
             let is_everyday =
                 !is_named && pattern.things.iter().all(|thing| thing.terms.len() == 1 && thing.head.is_none());
-            related.extend(
-                order
-                    .pattern
-                    .things
-                    .iter()
-                    .filter(|_| order.is_placement || is_everyday && order.pattern.actions != [Action::Use]),
-            );
+            related.extend(order.pattern.things.iter().filter(|thing| {
+                order.is_placement || is_everyday && !thing.is_code() && order.pattern.actions != [Action::Use]
+            }));
             let is_tool = |thing: &Thing| thing.terms.len() == 1 && lexicon().tags(thing.terms[0]).contains(Tags::NAME);
             // After "docstrings follow the Google style", NumPy is a style too.
             let is_of_style = order.pattern.things.iter().any(|thing| thing.head == Some(lexicon().term("style")));
@@ -261,7 +257,8 @@ impl Compiler {
             related.retain(|thing| {
                 !(thing.everywhere || is_of_platform(thing) && pattern.things.iter().all(Thing::is_code))
             });
-            let context = about(&related).filter(|_| !is_rival && !pattern.things.iter().all(is_command));
+            let context =
+                about(&related).filter(|_| !related.is_empty() && !is_rival && !pattern.things.iter().all(is_command));
             pattern.contexts.extend(context.map(|context| Context {
                 relation: if order.is_placement { Relation::Topic } else { context.relation },
                 ..context

@@ -122,7 +122,9 @@ impl Compiler {
                 pattern.narrow(place.things());
                 vec![pattern]
             }
-            None if rest.at(Tags::BE | Tags::NEEDED | Tags::HAVE) => {
+            None if rest.at(Tags::BE | Tags::NEEDED | Tags::HAVE)
+                || !subject.is_empty() && rest.0.first().is_some_and(|verb| verb.term == Term::of("get")) =>
+            {
                 vec![Cursor(&rest.0[1..]).objects(vec![Action::Use])]
             }
             None if subject.is_empty() => phrases(rest.0),

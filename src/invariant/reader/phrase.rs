@@ -121,7 +121,12 @@ impl<'a> Cursor<'a> {
 
     /// A list of things and the contexts after it.
     pub(super) fn objects(&mut self, actions: Vec<Action>) -> Pattern {
+        let kind = match self.0 {
+            [kind, code, ..] if kind.is(Tags::NARROWING) && code.is_literal() => circumstance(&[kind]),
+            _ => None,
+        };
         let mut pattern = Pattern { actions, things: self.things(), ..Pattern::default() };
+        pattern.contexts.extend(kind.map(|kind| Context::new(Relation::Circumstance, "if", vec![kind])));
         self.contexts(&mut pattern);
         pattern
     }

@@ -35,7 +35,7 @@ pub(super) struct Compiler {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Size {
     pub(super) bans: usize,
-    taboos: usize,
+    pub(super) taboos: usize,
     pub(super) permits: usize,
     pub(super) orders: usize,
     pub(super) releases: usize,

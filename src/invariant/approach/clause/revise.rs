@@ -10,6 +10,7 @@ pub(super) fn revise(words: &mut [Word]) {
     notice_means(words);
     notice_roads_not_taken(words);
     notice_topics(words);
+    notice_requests(words);
     notice_entries(words);
     notice_switched_off(words);
     notice_dependencies(words);
@@ -91,6 +92,17 @@ fn notice_topics(words: &mut [Word]) {
             !matches!(word.token.shape, Shape::Mark(_)) && !word.is(Tags::AND | Tags::THEN | Tags::WITH)
         };
         words[at + 1..].iter_mut().take_while(goes_on).for_each(|word| word.stance = word.stance.max(stance));
+    }
+}
+
+/// In "ask a designer to approve it", somebody else approves, if anyone does.
+fn notice_requests(words: &mut [Word]) {
+    for at in 1..words.len() {
+        let is_asked = words[at].link == Link::Verb
+            && words[at - 1].is(Tags::TO)
+            && words[at - 1].verb.is_some_and(|verb| words[verb].token.text == "ask" && verb + 2 < at);
+        let task = words[at..].iter_mut().take_while(|word| is_asked && word.verb == Some(at));
+        task.for_each(|word| word.stance = word.stance.max(Stance::Stated));
     }
 }
 
