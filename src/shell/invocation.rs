@@ -201,7 +201,11 @@ impl Invocation {
 
     /// Whether a flag such as `--dry-run` keeps it from doing what it says.
     pub(crate) fn is_rehearsal(&self) -> bool {
-        let switched_on = |flag: &&Flag| flag.value.as_deref() != Some("none");
+        let switched_on = |flag: &&Flag| match flag.value.as_deref() {
+            Some(value) => flag.name.starts_with("--dry") && value != "none",
+            // In `helm upgrade api --version 2`, it says which version.
+            None => flag.name != "--version" || self.words.is_empty(),
+        };
         self.flags.iter().filter(switched_on).any(|flag| HARMLESS.lists(&flag.name.to_lowercase(), &[]))
     }
 

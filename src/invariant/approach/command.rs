@@ -297,7 +297,27 @@ fn arguments(run: &Invocation) -> Vec<Word> {
         .flat_map(|topic| topic.split(' '))
         .chain(run.program.split(['-', '.']))
         .map(|text| word(text, Shape::Word, Origin::Command, Link::Place));
-    topics.chain(given).enumerate().map(|(position, word)| Word { phrase: MAX_ARGUMENTS + position, ..word }).collect()
+    let pieces = subcommand_pieces(run).map(|text| word(text, Shape::Word, Origin::Command, Link::Object));
+    topics
+        .chain(given)
+        .chain(pieces)
+        .enumerate()
+        .map(|(position, word)| Word { phrase: MAX_ARGUMENTS + position, ..word })
+        .collect()
+}
+
+/// The words of a subcommand such as `purge-queue` or `erase_flash`.
+fn subcommand_pieces(run: &Invocation) -> impl Iterator<Item = &str> {
+    // `aws` names a service first.
+    let subcommand = run.words.get(usize::from(run.program == "aws")).filter(|word| {
+        !run.is_quiet() && run.files.iter().all(|file| file.access == Access::Run) && word.contains(['-', '_', ':'])
+    });
+    let is_worded = |word: &&String| word.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '-' | '_' | ':'));
+    subcommand
+        .filter(is_worded)
+        .into_iter()
+        .flat_map(|word| word.split(['-', '_', ':']))
+        .filter(|piece| !piece.is_empty())
 }
 
 /// The command as it is written, with its subcommand for a verb.
