@@ -42,8 +42,16 @@ fn same_act(allowed: &Pattern, banned: &Pattern) -> bool {
     allowed.actions.iter().any(|allowed| banned.actions.iter().any(|banned| covers(allowed, banned)))
 }
 
-/// Leave to run a command covers its operands, but no flag that makes it another act.
+/// Leave to run a command covers its operands, but no flag that makes it another act. Leave to edit a place is none
+/// to use whatever one likes there.
 fn bears_on(permit: &Pattern, breach: Option<Breach<'_>>) -> bool {
+    if let Some(Breach::Ban(ban)) = breach
+        && permit.actions == [Action::Change]
+        && ban.pattern.actions == [Action::Use]
+        && ban.pattern.things.iter().all(|thing| thing.name || thing.is_code())
+    {
+        return any_overlap(&permit.things, &ban.pattern.things);
+    }
     breach.is_none_or(|breach| !["", "operand"].iter().all(|operands| is_beside_the_point(permit, breach, operands)))
 }
 

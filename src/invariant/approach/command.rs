@@ -246,6 +246,10 @@ fn order(text: &str) -> Vec<Word> {
     for (position, word) in words.iter_mut().enumerate() {
         (word.verb, word.stance, word.phrase) = (Some(0), Stance::Proposed, position);
         word.link = if position == 0 { Link::Verb } else { Link::Object };
+        // A phrasal verb is not its first half: to sign off is not to sign.
+        if word.is(Tags::VERB) && word.token.text.contains([' ', '-']) {
+            word.parts.clear();
+        }
     }
     words
 }

@@ -63,7 +63,10 @@ impl Scanner<'_> {
         if !inner.trim().is_empty() {
             self.tokens.push(Token::code(inner.trim(), from..from + inner.trim().len()));
         }
-        start + length + (start - at)
+        let end = start + length + (start - at);
+        // The plural of a piece of code: "`enum`s".
+        let after = self.source[end..].strip_prefix(['s', 'S']);
+        end + usize::from(after.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric)))
     }
 
     fn quotation(&mut self, at: usize, opener: char) -> usize {

@@ -188,7 +188,10 @@ impl Approach<'_> {
                 && self.words.get(other + 1).is_some_and(|next| matches!(&*next.token.text, "for" | "of"))
                 && word.phrase == candidate.phrase + 1
                 && self.introduces(other);
-            let is_adjective = other < at && candidate.phrase == word.phrase && self.introduces(at);
+            // "A hardcoded key" is hardcoded now, and "the committed offset" was committed before.
+            let is_past = self.phrase_of(at).any(|near| near.token.text == "the")
+                && self.verb_of(at).is_some_and(|verb| !verb.is(Tags::CREATE | Tags::USE));
+            let is_adjective = other < at && candidate.phrase == word.phrase && self.introduces(at) && !is_past;
             // A subcommand that no table knows as a verb, as in `airflow dags backfill`.
             let is_subcommand = candidate.origin == Origin::Command
                 && other != at

@@ -2,7 +2,7 @@
 
 use super::Fit;
 use crate::invariant::approach::{Approach, Link, Origin, Stance, Word};
-use crate::invariant::english::{Ending, Tags, Term, lexicon};
+use crate::invariant::english::{Ending, Shape, Tags, Term, lexicon};
 use crate::invariant::reader::{Action, Context, Exception, Pattern, Relation, Thing};
 
 impl Approach<'_> {
@@ -34,6 +34,9 @@ impl Approach<'_> {
         };
         let is_command = matches!(self.words[at].origin, Origin::Program | Origin::Command);
         match context.relation {
+            _ if is_command && context.word == "from" && context.any.iter().all(|place| place.text == "cli") => {
+                Fit::Sure
+            }
             // A command shows all that it is run with.
             _ if is_command && context.word == "without" && context.any.iter().all(Thing::is_code) => {
                 Fit::sure_if(!self.is_there(context, at, |_| true))
@@ -108,7 +111,12 @@ impl Approach<'_> {
         }) {
             Fit::Sure
         } else if self.is_there(context, at, |other| agrees(other) && sentence.words.contains(&other)) {
-            Fit::sure_or_doubtful(word.origin == Origin::Prose && !pattern.things.iter().any(|thing| thing.verbal))
+            let is_elsewhere =
+                |other: &Word| other.verb == word.verb && other.link == Link::Place && other.token.shape == Shape::Code;
+            let has_own_place = self.words[sentence.words.clone()].iter().any(is_elsewhere);
+            Fit::sure_or_doubtful(
+                word.origin == Origin::Prose && !has_own_place && !pattern.things.iter().any(|thing| thing.verbal),
+            )
         } else if self.is_brief() && context.any.iter().any(|thing| self.names_in_short(thing, at)) {
             Fit::Sure
         } else if pattern.things.iter().all(Thing::is_code)
@@ -150,11 +158,7 @@ impl Approach<'_> {
             // "Return it from the controller" happens there; "move it from the controller" ends elsewhere.
             let is_left =
                 place.link == Link::Source && self.verb_of(other).is_none_or(|verb| verb.token.text != "return");
-            // "Before the handler starts" is a time, and outside the handler.
-            let is_time = other > at
-                && sentence.words.contains(&other)
-                && self.words[at..other].iter().any(|between| matches!(&*between.token.text, "before" | "until"));
-            place.is_meant() && !is_time && !is_left && !is_looked_at && !is_acted_on
+            place.is_meant() && !self.is_time_for(at, other) && !is_left && !is_looked_at && !is_acted_on
         };
         let is_own_place = |other: usize| {
             with_act(other)
@@ -170,9 +174,13 @@ impl Approach<'_> {
         let in_reach = |other: usize| {
             sentence.words.contains(&other) || (word.origin != Origin::Prose && sentence.setting.contains(&other))
         };
+        // A test's path shows that it is one, as surely as a rule's path would.
+        let is_shown = is_literal
+            || context.any.iter().all(|thing| thing.terms == [Term::of("test")])
+                && !self.touches_on(&[Term::of("test")], at);
         if self.is_there(context, at, |other| is_place(other) && with_act(other)) {
             Fit::Sure
-        } else if (elsewhere && is_literal) || context.any.iter().all(|thing| self.names_another_kind(thing, at)) {
+        } else if (elsewhere && is_shown) || context.any.iter().all(|thing| self.names_another_kind(thing, at)) {
             Fit::No
         } else if !elsewhere && self.is_there(context, at, |other| is_place(other) && in_reach(other)) {
             Fit::Sure
@@ -180,12 +188,20 @@ impl Approach<'_> {
             Fit::sure_or_doubtful(!self.names_place(at))
         } else if is_telling && !is_literal {
             let in_part = context.any.iter().any(|thing| self.touches_on(&thing.words().collect::<Vec<_>>(), at));
-            Fit::sure_or_doubtful((in_part && self.is_prose()) || (!self.names_place(at) && self.is_prose()))
+            let is_timed = self.is_there(context, at, |other| self.is_time_for(at, other));
+            Fit::sure_or_doubtful(self.is_prose() && !is_timed && (in_part || !self.names_place(at)))
         } else if self.names_place(at) || word.origin != Origin::Prose {
             Fit::No
         } else {
             Fit::Doubtful
         }
+    }
+
+    /// "Before the handler starts" is a time, and outside the handler.
+    fn is_time_for(&self, at: usize, other: usize) -> bool {
+        other > at
+            && self.sentence_of(at).words.contains(&other)
+            && self.words[at..other].iter().any(|between| matches!(&*between.token.text, "before" | "until"))
     }
 
     /// Whether the sentence of a word says where it happens.
@@ -194,8 +210,11 @@ impl Approach<'_> {
         let of_file = self.words[at].origin == Origin::Line && sentence.site.is_some();
         // "In its constructor" is within a place that was named before.
         let is_own = |other: usize| self.phrase_of(other).all(|near| !matches!(&*near.token.text, "its" | "their"));
-        let is_place =
-            |other: usize| self.words[other].link == Link::Place && is_own(other) || self.words[other].path.is_some();
+        let is_place = |other: usize| {
+            self.words[other].token.text == "into"
+                || self.words[other].link == Link::Place && is_own(other)
+                || self.words[other].path.is_some()
+        };
         of_file || sentence.words.clone().any(|other| other != at && is_place(other))
     }
 

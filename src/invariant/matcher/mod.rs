@@ -2,6 +2,7 @@
 
 mod act;
 mod context;
+mod folder;
 mod gist;
 mod literal;
 mod message;
@@ -103,8 +104,13 @@ impl Approach<'_> {
     }
 
     fn against(&self, ban: &Ban, reading: &Reading) -> Vec<(usize, Fit)> {
-        let mut found =
-            [self.find(&ban.pattern), self.find_gist(&ban.pattern), self.find_in_messages(&ban.pattern)].concat();
+        let mut found = [
+            self.find(&ban.pattern),
+            self.find_gist(&ban.pattern),
+            self.find_in_messages(&ban.pattern),
+            self.find_in_folder(&ban.pattern),
+        ]
+        .concat();
         for (word, fit) in &mut found {
             *fit = (*fit).min(self.unexcused(&ban.exceptions, *word)).min(self.not_the_remedy(reading, ban, *word));
             let regenerates = reading.is_of_generated

@@ -93,10 +93,20 @@ impl Approach<'_> {
         let Some((&last, others)) = thing.terms.split_last() else { return Fit::No };
         let beside =
             |term: Term| sentence.clone().any(|near| self.words[near].has(term) && self.are_one_name(at, near));
+        // "The absolute error of the path" is no absolute path.
+        let is_before_of = |term: Term| {
+            let is_far = |near: usize| {
+                near + 2 < at
+                    && self.words[near + 1].token.is_content()
+                    && self.words[near].link != Link::Verb
+                    && self.words[near].phrase != word.phrase
+            };
+            word.origin == Origin::Prose && sentence.clone().filter(|&near| self.words[near].has(term)).all(is_far)
+        };
         let in_order =
             |(back, &term): (usize, &Term)| at > back && self.words[at - back - 1].means(term) || word.has(term);
         if thing.literal.is_some() && !others.iter().rev().enumerate().all(in_order)
-            || !others.iter().all(|&term| beside(term))
+            || !others.iter().all(|&term| beside(term) && !is_before_of(term))
         {
             return Fit::No;
         }
@@ -273,7 +283,11 @@ impl Approach<'_> {
             || word.token.text.len() > 8
             || word.token.text.contains(|c: char| c.is_ascii_digit()))
             && !word.is(Tags::AMBIGUOUS | Tags::VERB);
-        let is_head = followers.first().is_none_or(is_idle) || (thing.name && is_coined);
+        // To change "the protocol's header" is to change the protocol.
+        let is_owner = self.source.get(word.token.span.clone()).is_some_and(|text| text.contains(['\'', '’']))
+            && self.verb_of(at).is_some_and(|verb| verb.is(Tags::MODIFY | Tags::CREATE))
+            && (word.link != Link::Object || self.verb_of(at).is_some_and(|verb| verb.is(Tags::MODIFY)));
+        let is_head = followers.first().is_none_or(is_idle) || (thing.name && is_coined) || is_owner;
         let named_as = |tags: Tags| followers.iter().take(2).any(|next| next.is(tags));
         let has_head = match thing.head {
             None => is_head,

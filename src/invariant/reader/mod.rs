@@ -32,7 +32,7 @@ impl Reading {
         for sentence in sentences(tokens) {
             compiler.sentence(idiom::plainly(sentence));
         }
-        let is_of_generated = terms.contains(&lexicon().term("generated"));
+        let is_of_generated = ["generated", "build"].iter().any(|word| terms.contains(&lexicon().term(word)));
         let is_of_what_stays = ["commit", "leave", "leftover"].iter().any(|word| terms.contains(&lexicon().term(word)));
         Self { opposites: lexicon().opposites_of(&terms), is_of_generated, is_of_what_stays, ..compiler.finish() }
     }

@@ -94,6 +94,12 @@ impl Compiler {
             }
             patterns.clear();
         }
+        // "Structs in `include/` are frozen: do not reorder their fields"
+        if subject.is_empty() && after.iter().any(|token| token.text == "their") {
+            let places = Cursor(&self.subject).objects(Vec::new()).contexts.into_iter().flat_map(|context| context.any);
+            let folders: Vec<_> = places.filter(Thing::is_path).collect();
+            patterns.iter_mut().for_each(|pattern| pattern.narrow(folders.clone()));
+        }
         if after.last().is_some_and(|last| last.text == "there")
             || subject.len() < before.len() && after.iter().any(|token| token.text == "there")
         {

@@ -145,7 +145,9 @@ impl Compiler {
             pattern.contexts.extend(self.fronted.iter().cloned());
             if !subject.is_empty() || is_order {
                 let occasion = circumstance(&subject.iter().filter(|_| needed.is_none()).collect::<Vec<_>>());
-                self.require(&pattern, occasion, needed.is_none() && is_about_subject, is_order || needed.is_some());
+                // What "stays enabled" is itself the duty.
+                let is_duty = needed.is_some() || is_passive && pattern.actions.contains(&Action::Use);
+                self.require(&pattern, occasion, !is_duty && is_about_subject, is_order || needed.is_some());
             }
             if !is_about_subject {
                 pattern.narrow(subjects.iter().filter(|thing| thing.is_place()).cloned().collect());
@@ -183,8 +185,6 @@ impl Compiler {
             .collect();
         let mut things: Vec<Thing> = manners.iter().flat_map(|context| context.any.clone()).collect();
         let mut occasion: Vec<_> = occasions.iter().flat_map(|context| &context.any).chain(&subject).collect();
-        // What "stays enabled" is itself the duty.
-        let is_passive = is_passive && !order.actions.contains(&Action::Use);
         // "Validate input" is broken by "without validation", not by "no input".
         if things.is_empty() && acts.is_empty() && !is_passive {
             things.clone_from(&order.things);

@@ -38,13 +38,11 @@ impl Compiler {
             contested.extend(words.practices(true).into_iter().map(|(practice, _)| practice));
         }
         // What is said of "scripts in `ci/`" holds there alone.
+        let subject = if self.subject.is_empty() { &self.subjects } else { &self.subject };
         let is_folder = |place: &Context| place.relation == Relation::Place && place.any.iter().all(Thing::is_path);
         let new = taboos[before.taboos..].iter_mut().filter(|taboo| !taboo.scope.contexts.iter().any(is_folder));
         for taboo in new {
-            taboo
-                .scope
-                .contexts
-                .extend(Cursor(&self.subject).objects(Vec::new()).contexts.into_iter().filter(is_folder));
+            taboo.scope.contexts.extend(Cursor(subject).objects(Vec::new()).contexts.into_iter().filter(is_folder));
         }
     }
 }

@@ -69,7 +69,8 @@ impl Compiler {
             let first = if stands_alone { Size::default() } else { opening };
             let bans = self.reading.bans[first.bans..before.bans].iter_mut().map(|ban| &mut ban.exceptions);
             let taboos = self.reading.taboos[first.taboos..before.taboos].iter_mut().map(|taboo| &mut taboo.exceptions);
-            bans.chain(taboos).for_each(|exceptions| exceptions.extend(self.exceptions.iter().cloned()));
+            let duties = self.reading.duties.iter_mut().filter(|_| stands_alone).map(|duty| &mut duty.exceptions);
+            bans.chain(taboos).chain(duties).for_each(|exceptions| exceptions.extend(self.exceptions.iter().cloned()));
             if self.reading.bans.len() == before.bans || self.last_order.is_some() {
                 self.lead = self.lead.take().or_else(|| circumstance(&statement.iter().collect::<Vec<_>>()));
             }

@@ -71,7 +71,9 @@ impl Thing {
                 .collect();
         }
         let is_padding = |word: &&&Token| word.is(Tags::VAGUE | Tags::FRESH | Tags::MANUAL | Tags::EXISTING);
-        let mut telling: Vec<_> = words.iter().filter(|word| !is_padding(word)).collect();
+        // The "in" of "sign-in" would be found in every other sentence.
+        let is_particle = |word: &&&Token| matches!(&*word.text, "in" | "on" | "to" | "of");
+        let mut telling: Vec<_> = words.iter().filter(|word| !is_padding(word) && !is_particle(word)).collect();
         let Some(&&last) = telling.last() else { return Vec::new() };
         // "The system gradle" is what a bare `gradle` runs.
         if last.is(Tags::NAME)
