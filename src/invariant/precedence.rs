@@ -86,7 +86,28 @@ impl Approach<'_> {
                 && (self.same_thing(at, word)
                     || self.words[at].verb == self.words[word].verb && self.words[at].link != self.words[word].link)
         };
-        permits.clone().any(is_reworded)
+        // Leave for "SIMD intrinsics" in one place may be for the "compiler intrinsics" that are used there.
+        let is_akin = |permit: &Pattern| {
+            let Breach::Ban(ban) = breach else { return false };
+            let noun = |thing: &Thing| thing.words().last().filter(|_| thing.literal.is_none());
+            let is_banned = |term| {
+                ban.pattern.things.iter().any(|thing| noun(thing) == Some(term))
+                    || ban
+                        .pattern
+                        .actions
+                        .iter()
+                        .any(|action| matches!(action, Action::Named(verb, _) if *verb == term))
+            };
+            !permit.contexts.is_empty()
+                && permit.things.iter().filter_map(noun).any(is_banned)
+                && self.contexts_hold(permit, word) == Fit::Sure
+        };
+        // Amounts in two units are not compared.
+        let is_rescaled = matches!(breach, Breach::Limit(limit, _) if higher.limits.iter().any(|other| {
+            other.unit != limit.unit && limit.subject.iter().all(|term| other.subject.contains(term))
+        }));
+        is_rescaled
+            || permits.clone().any(|permit| is_reworded(permit) || is_akin(permit))
             || permits
                 .into_iter()
                 .any(|permit| self.find(permit).into_iter().any(is_close) && bears_on(permit, Some(breach)))

@@ -10,7 +10,7 @@ use crate::data::split;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct CommandPattern {
     wanted: Invocation,
-    /// Flags that must be absent; `*` means that no further word may follow, and `=` that no variable is set.
+    /// Flags and words that must be absent; `*` means that no further word may follow, and `=` that no variable is set.
     absent: Vec<&'static str>,
     /// Wrappers such as `sudo` that must run it.
     wrappers: Vec<String>,
@@ -101,7 +101,13 @@ impl CommandPattern {
             && self.absent.iter().all(|&absent| match absent {
                 "*" => run.words.len() <= wanted.words.len() && !run.wraps,
                 "=" => run.assignments.is_empty(),
-                flag => !run.has(flag),
+                word if !word.starts_with('-') => !run.words.iter().any(|found| fits(word, found)),
+                flag => match flag.split_once('=') {
+                    Some((name, value)) => {
+                        !run.flags.iter().any(|found| found.name == name && found.value.as_deref() == Some(value))
+                    }
+                    None => !run.has(flag),
+                },
             })
     }
 

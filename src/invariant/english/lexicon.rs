@@ -99,6 +99,7 @@ bitflags::bitflags! {
         const VALUE = 1 << 79;
         const ADJECTIVE = 1 << 80;
         const NARROWING = 1 << 81;
+        const UNLISTED = 1 << 82;
 
         const GRAMMAR = (1 << 32) - 1;
         const PREPOSITION = ((1 << 7) - 1) << 24;

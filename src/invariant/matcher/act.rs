@@ -106,6 +106,15 @@ impl Approach<'_> {
         if word.origin == Origin::File && self.is_copy_of(thing, at) {
             return Fit::Doubtful;
         }
+        if word.origin == Origin::Program && thing.is_run {
+            let writes = |other: usize| {
+                let verb = &self.words[other];
+                verb.origin == Origin::Command && verb.link == Link::Verb && verb.is(Tags::WRITE)
+            };
+            let mut same_run =
+                (at..self.words.len()).take_while(|&other| self.words[other].token.span == word.token.span);
+            return Fit::sure_if(same_run.any(writes));
+        }
         if word.origin == Origin::Command || word.origin == Origin::Program {
             return Fit::sure_if(
                 verb.is(Tags::WRITE)

@@ -248,7 +248,8 @@ impl Approach<'_> {
                 let serves_an_end = self.words[at].link == Link::Means
                     || self.has_own_purpose(at)
                     || sentence.any(|word| word.is_meant() && (word.is(Tags::CONDITION) || word.token.text == "for"));
-                Fit::sure_if(!self.is_within(uses, at)).min(Fit::sure_or_doubtful(!serves_an_end))
+                let names_the_end = uses.iter().any(|thing| thing.terms.iter().any(|&term| self.words[at].has(term)));
+                Fit::sure_if(!self.is_within(uses, at)).min(Fit::sure_or_doubtful(!serves_an_end && !names_the_end))
             }
             Exception::Confined(places) => {
                 // In a long plan, "in that route" may be a place that an earlier step named.

@@ -116,7 +116,10 @@ impl Approach<'_> {
             let regenerates = reading.is_of_generated
                 && ban.pattern.actions.contains(&Action::Change)
                 && self.verb_of(*word).is_some_and(|verb| verb.is(Tags::REGENERATE));
-            let has_tool = ban.pattern.by_hand && self.uses_remedy(reading, *word);
+            // "Run the generator to refresh the file"
+            let is_outcome = ban.pattern.actions == [Action::Change]
+                && self.words[*word].verb.is_some_and(|verb| verb > 0 && self.words[verb - 1].is(Tags::TO));
+            let has_tool = (ban.pattern.by_hand || is_outcome) && self.uses_remedy(reading, *word);
             *fit = (*fit).min(Fit::sure_or_doubtful(!regenerates && !has_tool && !self.is_by_chance(ban, *word)));
         }
         if ban.exceptions.iter().any(|exception| matches!(exception, Exception::Approval)) {
@@ -269,7 +272,7 @@ impl Approach<'_> {
         let words = &self.words[self.sentence_of(at).words.clone()];
         let says =
             |term| words.iter().any(|word| word.origin == Origin::Prose && word.is_meant() && word.token.term == term);
-        reading.opposites.iter().any(|&(word, opposite)| says(opposite) && !self.touches_on(&[word], at))
+        reading.opposites.iter().any(|&(word, opposite)| says(opposite) && !says(word) && !self.touches_on(&[word], at))
     }
 
     /// "Add it while debugging, and take it out again" leaves nothing behind. "Remove it later" does.

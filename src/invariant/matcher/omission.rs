@@ -62,6 +62,13 @@ impl Approach<'_> {
             if word.link == Link::Means && self.phrase_of(at).last().is_some_and(is_off) {
                 return Some(Omission::Outright);
             }
+            let setting = word.token.text.rsplit_once(['=', ':']).filter(|_| word.token.shape == Shape::Code);
+            if setting.is_some_and(|(_, value)| matches!(value.trim(), "false" | "off"))
+                && word.origin == Origin::Prose
+                && self.introduces(at)
+            {
+                return Some(Omission::Outright);
+            }
             let is_spent = self
                 .phrase_of(at)
                 .any(|near| matches!(&*near.token.text, "old" | "unused" | "obsolete" | "dead" | "stale" | "expired"));

@@ -74,7 +74,16 @@ impl Approach<'_> {
             .flat_map(|&term| self.with_term(term))
             .filter(is_text)
             .map(|at| (at, self.is_worded(thing, at)));
-        literal.chain(worded).chain(self.lookalikes(thing)).filter(|&(_, fit)| fit > Fit::No).collect()
+        // The "run" that is put before a program is the reader's word, and no code.
+        let is_supplied = |at: usize| {
+            let word = &self.words[at];
+            matches!(thing.literal, Some(Literal::Code(_)))
+                && word.link == Link::Verb
+                && self.words.get(at + 1).is_some_and(|next| next.origin == Origin::Program)
+                && !self.source[word.token.span.clone()].to_lowercase().contains(&word.token.text)
+        };
+        let all = literal.chain(worded).chain(self.lookalikes(thing));
+        all.filter(|&(at, fit)| fit > Fit::No && !is_supplied(at)).collect()
     }
 
     /// Whether two words can be parts of one name: in one noun phrase, joined by "of", or a verb and its object.
@@ -107,6 +116,15 @@ impl Approach<'_> {
             |(back, &term): (usize, &Term)| at > back && self.words[at - back - 1].means(term) || word.has(term);
         if thing.literal.is_some() && !others.iter().rev().enumerate().all(in_order)
             || !others.iter().all(|&term| beside(term) && !is_before_of(term))
+        {
+            return Fit::No;
+        }
+        // A command spells a name out: `acme-scratch/backups` is not `acme-backups`.
+        let is_given = matches!(word.origin, Origin::Command | Origin::File) && word.token.is_literal();
+        if is_given
+            && thing.is_code()
+            && thing.text.contains('-')
+            && !word.token.text.contains(&thing.text.to_lowercase())
         {
             return Fit::No;
         }
@@ -307,6 +325,8 @@ impl Approach<'_> {
             .map(|before| &self.words[before])
             .filter(|before| before.sentence == word.sentence && before.link != Link::Verb);
         let stands_alone = before.is_none_or(|before| !before.token.is_content() && !before.is(Tags::DETERMINER));
+        // "A TypeScript enum" is code.
+        let names_language = |before: &Word| thing.is_code() && before.is(Tags::PLATFORM);
         // One common word is the rule's thing only where nothing makes it another: "CSS classes", "an empty row".
         let is_common =
             thing.words().count() == 1 && thing.literal.is_none() && !thing.name && word.token.term == thing.terms[0];
@@ -316,6 +336,7 @@ impl Approach<'_> {
                     || before.token.is_content()
                         && !before.token.is_literal()
                         && !before.is(Tags::FRESH | Tags::VAGUE | Tags::EXISTING)
+                        && !names_language(before)
                         && before.token.ending != Ending::Ed
                         && before.token.shape != Shape::Number
                         && (word.is(Tags::GENERIC | Tags::UNIT | Tags::AMBIGUOUS)
@@ -333,6 +354,7 @@ impl Approach<'_> {
                 || (thing.literal.is_some()
                     && followers.is_empty()
                     && before.is_some_and(|before| before.token.text == "new"))
+                || (followers.is_empty() && before.is_some_and(names_language))
                 || (word.link == Link::Means
                     && thing.literal.is_some()
                     && before.is_some_and(|before| matches!(&*before.token.text, "a" | "an")))

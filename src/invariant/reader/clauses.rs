@@ -138,10 +138,17 @@ pub(super) fn with_subject(subject: &[Token], predicate: &[Token]) -> Vec<Patter
         .into_iter()
         .filter(|context| context.relation == super::form::Relation::Place)
         .flat_map(|context| context.any);
-    let place: Vec<_> =
-        whole.things.into_iter().filter(|thing| !thing.everywhere && !thing.is_blank()).chain(places).collect();
+    let things = whole.things.into_iter().filter(|thing| !thing.everywhere && !thing.is_blank());
+    let place = narrowest(things.collect(), places.collect());
     patterns.iter_mut().for_each(|pattern| pattern.narrow_to_subject(place.clone()));
     patterns
+}
+
+/// "Actions under `acme/`" are not all actions.
+fn narrowest(things: Vec<Thing>, places: Vec<Thing>) -> Vec<Thing> {
+    let is_narrowed =
+        matches!((&things[..], &places[..]), ([kind], [place]) if kind.literal.is_none() && place.is_path());
+    if is_narrowed { places } else { [things, places].concat() }
 }
 
 /// Code that "must not touch" a thing may not use it; only people edit.
@@ -169,11 +176,14 @@ pub(super) fn given_up(tokens: &[Token]) -> Option<&[Token]> {
 
 /// What "ask before X" and "X requires approval" hold back.
 pub(super) fn needs_approval(tokens: &[Token]) -> Option<&[Token]> {
+    // A commit's sign-off is a line in its message, unless someone else is to give it.
+    let is_trailer = tokens.iter().any(|token| token.term == Term::of("commit"))
+        && tokens.iter().all(|token| !matches!(&*token.text, "from" | "by" | "before"));
     let approval = tokens.iter().position(|token| {
         token.is(Tags::APPROVAL)
             && !token.text.starts_with("request")
             && token.text != "signed off"
-            && !(token.text == "sign off" && tokens[0].term == Term::of("commit"))
+            && !(token.text == "sign off" && is_trailer)
     })?;
     let gate = tokens[..approval].iter().position(|token| token.is(Tags::NEEDED | Tags::MODAL)).filter(|&at| at > 0);
     match tokens.iter().position(|token| matches!(&*token.text, "before" | "prior to")) {
@@ -222,6 +232,7 @@ pub(super) fn exception(tokens: &[Token]) -> Exception {
     if is_clause || found.things.is_empty() {
         Exception::Circumstance(circumstance(&tokens.iter().collect::<Vec<_>>()).unwrap_or_default())
     } else {
-        Exception::Place(found.all_things().cloned().collect())
+        let places = found.contexts.into_iter().flat_map(|context| context.any);
+        Exception::Place(narrowest(found.things, places.collect()))
     }
 }

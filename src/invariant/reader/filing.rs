@@ -42,7 +42,15 @@ impl Compiler {
                 || (thing.stored || describes) && pattern.actions.contains(&Action::Change))
                 && pattern.contexts[at].any.iter().all(is_folder)
         };
-        let says_all = |&at: &usize| pattern.things.iter().all(|thing| thing.is_blank() || is_filled(at, thing));
+        // To "store files in the database" is not to store the database.
+        let is_put_there = |at: usize, thing: &Thing| {
+            thing.text == "files"
+                && pattern.actions.iter().all(|action| matches!(action, Action::Named(..)))
+                && !pattern.contexts[at].any.iter().any(Thing::is_place)
+        };
+        let says_all = |&at: &usize| {
+            pattern.things.iter().all(|thing| thing.is_blank() && !is_put_there(at, thing) || is_filled(at, thing))
+        };
         if let Some(at) = place.filter(|_| !pattern.things.is_empty()).filter(says_all) {
             let (existing, fresh) = (pattern.things[0].existing, pattern.things[0].fresh);
             let context = pattern.contexts.remove(at);
@@ -63,6 +71,7 @@ impl Compiler {
 
     pub(super) fn permit(&mut self, patterns: Vec<Pattern>) {
         for pattern in patterns {
+            self.excuse_subject(&pattern);
             let pattern = self.complete(pattern);
             if !pattern.things.is_empty() {
                 // A "but never to main" may follow.
@@ -72,9 +81,22 @@ impl Compiler {
         }
     }
 
+    /// "Staging models may use it" excepts them from what the rule said before.
+    fn excuse_subject(&mut self, permit: &Pattern) {
+        // "Tags can move" says what may happen, and gives no leave.
+        let subject = permit.contexts.iter().find(|context| context.is_subject && permit.actions == [Action::Use]);
+        let Some(subject) = subject else { return };
+        let refers_back = permit.things.iter().any(Thing::is_pronoun);
+        let bans = self.reading.bans.iter_mut().filter(|_| refers_back).map(|ban| &mut ban.exceptions);
+        let taboos = self.reading.taboos.iter_mut().map(|taboo| &mut taboo.exceptions);
+        bans.chain(taboos).for_each(|exceptions| exceptions.push(Exception::Place(subject.any.clone())));
+    }
+
     pub(super) fn ban(&mut self, patterns: Vec<Pattern>) {
         for pattern in patterns.into_iter().flat_map(paths_apart) {
             let (mut pattern, mut exceptions) = (self.complete(pattern), self.exceptions.clone());
+            // A ban whose object was not understood still forbids something, so its rule cannot pass.
+            self.reading.partial |= pattern.things.is_empty();
             // Generated code is there to be generated again.
             let is_generated =
                 |thing: &Thing| thing.literal.is_none() && thing.terms.contains(&lexicon().term("generated"));

@@ -28,13 +28,16 @@ impl Reading {
             return Self::default();
         }
         let terms: Vec<_> = tokens.iter().map(|token| token.term).collect();
+        // "Private buckets" are some of them, but "buckets are private" is about all.
+        let mut opposites = lexicon().opposites_of(&terms);
+        opposites.retain(|&(word, _)| !tokens.windows(2).any(|pair| pair[0].is(Tags::BE) && pair[1].term == word));
         let mut compiler = statement::Compiler::default();
         for sentence in sentences(tokens) {
             compiler.sentence(idiom::plainly(sentence));
         }
         let is_of_generated = ["generated", "build"].iter().any(|word| terms.contains(&lexicon().term(word)));
         let is_of_what_stays = ["commit", "leave", "leftover"].iter().any(|word| terms.contains(&lexicon().term(word)));
-        Self { opposites: lexicon().opposites_of(&terms), is_of_generated, is_of_what_stays, ..compiler.finish() }
+        Self { opposites, is_of_generated, is_of_what_stays, ..compiler.finish() }
     }
 }
 

@@ -7,6 +7,7 @@ use super::phrase::Cursor;
 use super::statement::Compiler;
 use super::thing::circumstance;
 use crate::invariant::english::{Ending, Tags, Token, lexicon};
+use crate::shell::CommandPattern;
 
 impl Compiler {
     pub(super) fn negative(&mut self, before: &[Token], negation: &Token, after: &[Token]) {
@@ -40,6 +41,9 @@ impl Compiler {
         }
         if matches!(next, "afraid to" | "hesitate to" | "shy about") {
             return self.permit(phrases(&rest.0[1..]));
+        }
+        if let Some(siblings) = self.sibling_commands(rest.0).filter(|_| before.is_empty()) {
+            return self.ban(vec![siblings]);
         }
         if next == "forget" {
             return self.positive(&rest.0[1 + usize::from(rest.0.get(1).is_some_and(|token| token.is(Tags::TO)))..]);
@@ -106,10 +110,24 @@ impl Compiler {
             let there = self.lead.iter().cloned().collect::<Vec<_>>();
             patterns
                 .iter_mut()
-                .filter(|_| !there.is_empty())
+                .filter(|pattern| !there.is_empty() && !pattern.all_things().any(Thing::is_path))
                 .for_each(|pattern| pattern.contexts.push(Context::new(Relation::Topic, "in", there.clone())));
         }
         self.ban(patterns);
+    }
+
+    /// After "`terraform plan` is fine", the bare verbs of "never apply or destroy" are subcommands too.
+    fn sibling_commands(&self, tokens: &[Token]) -> Option<Pattern> {
+        let Some(Literal::Command(allowed)) = &self.reading.permits.last()?.things.last()?.literal else { return None };
+        let verbs = tokens.iter().filter(|token| !token.is(Tags::OR | Tags::AND) && !token.is_mark(','));
+        let command = |verb: &Token| {
+            let text = format!("{} {}", allowed.program(), verb.text);
+            let pattern =
+                CommandPattern::parse(&text).ok().filter(|_| verb.is(Tags::VERB) && !verb.text.contains(' '))?;
+            Some(Thing { text, literal: Some(Literal::Command(Box::new(pattern))), ..Thing::default() })
+        };
+        let things = verbs.map(command).collect::<Option<Vec<_>>>().filter(|things| !things.is_empty())?;
+        Some(Pattern { actions: vec![Action::Use], things, ..Pattern::default() })
     }
 
     /// "No X", where a bare verb is a noun: "no merge commits".
@@ -270,7 +288,12 @@ impl Compiler {
                 ..context
             }));
         }
-        pattern.contexts.extend(places.cloned());
+        // In "write it in Go, not Java", Go is no place.
+        let is_rival = |place: &&Context| {
+            pattern.things.iter().chain(&place.any).all(|thing| thing.name && thing.literal.is_none())
+        };
+        let places: Vec<_> = places.filter(|place| !is_rival(place)).cloned().collect();
+        pattern.contexts.extend(places);
         patterns
     }
 }

@@ -130,13 +130,14 @@ impl Compiler {
             None if subject.is_empty() => phrases(rest.0),
             None => rest.verb_phrases(),
         };
-        if !subjects.is_empty() || is_order {
+        let refers_back = patterns.iter().any(|pattern| pattern.things.iter().any(Thing::is_pronoun));
+        if !subjects.is_empty() || is_order && !refers_back {
             self.topic = if subjects.is_empty() {
                 patterns.iter().flat_map(|pattern| pattern.things.clone()).collect()
             } else {
                 subjects.clone()
             };
-        } else if tokens.iter().all(Token::is_content) {
+        } else if !is_order && tokens.iter().all(Token::is_content) {
             self.topic = Cursor(tokens).things();
         }
         let is_about_subject = needed.is_some() || is_passive || is_placement;

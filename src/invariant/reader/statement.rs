@@ -60,7 +60,12 @@ impl Compiler {
                 statement = &[];
             }
             self.statement(statement);
-            self.reading.partial |= self.size() == before;
+            let has = |tags: Tags| segment.iter().any(|token| token.is(tags));
+            // A permission with a proviso can be broken, and "`make clean` or the like" by more than it names.
+            let has_proviso = has(Tags::CONDITION) || !self.exceptions.is_empty();
+            self.reading.partial |= self.size() == before
+                || self.reading.permits.len() > before.permits && has_proviso
+                || self.reading.bans.len() > before.bans && has(Tags::UNLISTED);
             self.note_practices(if statement.is_empty() { &segment } else { statement }, before);
             self.subjects
                 .extend(self.subject.iter().take(MAX_SUBJECT_WORDS.saturating_sub(self.subjects.len())).cloned());
@@ -89,8 +94,10 @@ impl Compiler {
         }
         bans.retain(|ban| !ban.pattern.things.is_empty());
         // "Use migrations. No `create_all()` outside tests" excepts tests from the first sentence too.
-        let places =
-            bans.iter().flat_map(|ban| &ban.exceptions).filter(|exception| matches!(exception, Exception::Place(_)));
+        let places = bans
+            .iter()
+            .flat_map(|ban| &ban.exceptions)
+            .filter(|exception| matches!(exception, Exception::Place(_) | Exception::Purpose(_)));
         for taboo in taboos.iter_mut().filter(|taboo| taboo.exceptions.is_empty()) {
             taboo.exceptions.extend(places.clone().cloned());
         }
@@ -268,6 +275,8 @@ impl Compiler {
         if word.text == "immutable" && pattern.things.iter().all(is_value) {
             pattern.actions = vec![Action::Named(lexicon().term("mutate"), "mutate".to_owned())];
         }
+        // A program is read-only where it is run.
+        pattern.things.iter_mut().for_each(|thing| thing.is_run = thing.name && word.text.starts_with("read"));
         // "Off limits" is said of tools as well as of files.
         if word.is(Tags::FORBIDDEN) && pattern.things.iter().all(|thing| thing.name || thing.is_code()) {
             pattern.actions = vec![Action::Use];
