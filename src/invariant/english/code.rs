@@ -70,7 +70,8 @@ impl Snippet {
             ("_*", "_\0"),
             ("-*", "-\0"),
         ] {
-            if code.contains(gap) {
+            // To Bazel and Go, `//...` and `./...` are words.
+            if code.contains(gap) && !matches!(&*code, "//..." | "./...") {
                 code = code.replace(gap, kept);
             }
         }
@@ -93,7 +94,12 @@ impl Snippet {
     /// Whether it can only be found where strings or comments are left in.
     pub(crate) fn is_textual(&self) -> bool {
         let is_format = |part: &str| part.len() == 2 && part.starts_with('%') && part.ends_with(char::is_alphabetic);
-        self.0.iter().any(|part| part.contains(['"', '\'']) || part.contains("://") || is_format(part))
+        let is_label = |part: &str| {
+            part.starts_with("//") && part.contains(':') && !part.contains(' ') && !part.starts_with("//go:")
+        };
+        self.0
+            .iter()
+            .any(|part| part.contains(['"', '\'']) || part.contains("://") || is_format(part) || is_label(part))
     }
 
     pub(crate) fn text(&self) -> &str {

@@ -36,6 +36,16 @@ impl Approach<'_> {
                 verb_is(Tags::CREATE)
                     || (thing.literal.is_some() && word.token.span.end > 0 && !verb_is(Tags::REMOVE | Tags::ACT)),
             ),
+            // A query that drops a table uses `DROP TABLE`.
+            Action::Use
+                if word.origin == Origin::Command
+                    && thing.is_code()
+                    && self
+                        .verb_of(at)
+                        .is_some_and(|verb| thing.terms.len() > 1 && thing.terms[0] == verb.token.term) =>
+            {
+                Fit::Sure
+            }
             // To work in a folder is not to use it.
             Action::Use if word.link == Link::Place && word.path.is_some() => Fit::No,
             // To benchmark the existing wrappers is not to choose them.
@@ -130,6 +140,7 @@ impl Approach<'_> {
         };
         match word.link {
             Link::Object if verb.is(Tags::MODIFY | Tags::REPLACE | Tags::REMOVE) => Fit::Sure,
+            Link::Object if !verb.is(Tags::CREATE | Tags::RUN) && self.is_edited_next(at) => Fit::Sure,
             Link::Object if verb.is(Tags::CREATE) && verb.token.text != "copy" => Fit::sure_if(
                 word.path.is_some()
                     || matches!(&*verb.token.text, "set" | "extend")
@@ -154,6 +165,17 @@ impl Approach<'_> {
             Link::Means => Fit::sure_if(thing.name && verb.is(Tags::WRITE) && crate::shell::is_program(&thing.text)),
             _ => Fit::No,
         }
+    }
+
+    /// "Open the file and edit it".
+    fn is_edited_next(&self, at: usize) -> bool {
+        let is_between = |word: &&Word| {
+            word.phrase == self.words[at].phrase || word.token.is_mark(',') || word.is(Tags::AND | Tags::THEN)
+        };
+        let mut rest = self.words[at..self.sentence_of(at).words.end].iter().skip_while(is_between);
+        rest.next()
+            .is_some_and(|verb| verb.link == Link::Verb && verb.stance == Stance::Proposed && verb.is(Tags::MODIFY))
+            && rest.next().is_some_and(|object| object.token.is_pronoun())
     }
 
     /// `cp LICENSE dist/` makes a copy, and leaves the file as it is.

@@ -73,7 +73,7 @@ impl Approach<'_> {
             None => thing.words().count() > 1,
         };
         for duty in reading.duties.iter().filter(|duty| !is_remedy || duty.things.iter().all(is_named)) {
-            add(Breach::Duty(duty), self.omissions(duty));
+            add(Breach::Duty(duty), self.omissions(duty, reading));
         }
         for limit in &reading.limits {
             for (word, value) in self.excesses(limit) {

@@ -3,7 +3,7 @@
 use super::Fit;
 use crate::invariant::approach::{Approach, Link, Origin, Stance, Word};
 use crate::invariant::english::{Ending, Shape, Tags, Term};
-use crate::invariant::reader::{Duty, Limit, Literal, Thing};
+use crate::invariant::reader::{Duty, Limit, Literal, Reading, Thing};
 
 #[derive(PartialEq)]
 pub(super) enum Omission {
@@ -14,12 +14,13 @@ pub(super) enum Omission {
 }
 
 impl Approach<'_> {
-    pub(super) fn omissions(&self, duty: &Duty) -> Vec<(usize, Fit)> {
+    pub(super) fn omissions(&self, duty: &Duty, reading: &Reading) -> Vec<(usize, Fit)> {
         let mut found = Vec::new();
         for thing in &duty.things {
             found.extend(self.runs_without(thing, duty));
             for (at, is_whole) in self.namings(thing) {
-                let Some(omission) = self.leaves_out(at) else { continue };
+                let is_unset = thing.is_code() && !reading.switches_off && self.is_set_off(at);
+                let Some(omission) = is_unset.then_some(Omission::Outright).or(self.leaves_out(at)) else { continue };
                 let is_due = self.touches_on(&duty.occasion, at);
                 let is_certain = match omission {
                     _ if self.words[at].origin != Origin::Prose => is_whole && (duty.is_order || is_due),
@@ -53,6 +54,16 @@ impl Approach<'_> {
         whole.chain(acts).map(|(at, _)| (at, true)).chain(partly.map(|at| (at, false))).collect()
     }
 
+    /// "Set `protection = false`"
+    fn is_set_off(&self, at: usize) -> bool {
+        let word = &self.words[at];
+        let value = word.token.text.rsplit_once(['=', ':']).map(|(_, value)| value.trim());
+        matches!(value, Some("false" | "off"))
+            && word.origin == Origin::Prose
+            && word.stance == Stance::Proposed
+            && self.introduces(at)
+    }
+
     pub(super) fn leaves_out(&self, at: usize) -> Option<Omission> {
         let (word, start) = (&self.words[at], self.sentence_of(at).words.start);
         let verb = self.verb_of(at);
@@ -60,13 +71,6 @@ impl Approach<'_> {
             // "With encryption turned off"
             let is_off = |next: &Word| next.is(Tags::OMIT) && next.token.ending == Ending::Ed;
             if word.link == Link::Means && self.phrase_of(at).last().is_some_and(is_off) {
-                return Some(Omission::Outright);
-            }
-            let setting = word.token.text.rsplit_once(['=', ':']).filter(|_| word.token.shape == Shape::Code);
-            if setting.is_some_and(|(_, value)| matches!(value.trim(), "false" | "off"))
-                && word.origin == Origin::Prose
-                && self.introduces(at)
-            {
                 return Some(Omission::Outright);
             }
             let is_spent = self
@@ -157,7 +161,9 @@ impl Approach<'_> {
             let at = before.find(|&at| self.words[at].token.number().is_some())?;
             // In "break the 300-line function into helpers", it is there already.
             let changes = |verb: &Word| {
-                verb.is(Tags::REPLACE | Tags::REMOVE | Tags::READ | Tags::MODIFY) && !verb.is(Tags::VISIT)
+                verb.is(Tags::REPLACE | Tags::REMOVE | Tags::READ | Tags::MODIFY)
+                    && !verb.is(Tags::VISIT)
+                    && !limit.subject.contains(&verb.token.term)
             };
             let is_split = self.words[at..].iter().take(8).any(|later| later.token.text == "into");
             let is_acted_on =

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use super::Fit;
-use crate::invariant::approach::{Approach, Link, Origin, Word};
+use crate::invariant::approach::{Approach, Command, Link, Origin, Word};
 use crate::invariant::english::{Ending, Shape, Tags, Term, lexicon};
 use crate::invariant::reader::{Literal, Thing};
 use crate::shell::is_program;
@@ -23,7 +23,7 @@ impl Approach<'_> {
                 runs.map(|command| command.word).collect()
             }
             Some(Literal::Flag(flag)) => {
-                let has_flag = |command: &&crate::invariant::approach::Command| command.run.spells(flag);
+                let has_flag = |command: &&Command| command.run.spells(flag);
                 let in_prose =
                     self.code.iter().copied().filter(|&at| {
                         self.words[at].origin != Origin::Command && self.is_literal(thing, &self.words[at])
@@ -49,10 +49,16 @@ impl Approach<'_> {
             None => Vec::new(),
         };
         // A program is used where it is run, not where its name is an argument.
-        let program =
-            Some(thing.text.to_lowercase()).filter(|text| (thing.name || thing.literal.is_some()) && is_program(text));
+        // `TRUNCATE` in backticks is SQL.
+        let is_keyword = thing.is_code() && thing.text.bytes().all(|byte| byte.is_ascii_uppercase());
+        let program = Some(thing.text.to_lowercase())
+            .filter(|text| (thing.name || thing.literal.is_some()) && !is_keyword && is_program(text));
+        let is_namesake = |at: usize| {
+            let is_here = |run: &Command| self.words[run.word].token.span == self.words[at].token.span;
+            is_keyword && self.runs_of(&thing.text.to_lowercase()).any(is_here)
+        };
         let is_text = |at: &usize| {
-            program.is_none()
+            program.is_none() && !is_namesake(*at)
                 || matches!(self.words[*at].origin, Origin::Prose | Origin::Line)
                 || self.verb_of(*at).is_some_and(|verb| verb.token.text == "change")
                     && self.words[*at].link == Link::Object

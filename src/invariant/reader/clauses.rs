@@ -93,10 +93,10 @@ pub(super) fn with_subject(subject: &[Token], predicate: &[Token]) -> Vec<Patter
         .iter()
         .position(|token| token.is(Tags::VERB) || !(is_adverb(token) || token.is(Tags::MODAL | Tags::TO)));
     let mut cursor = Cursor(&predicate[start.unwrap_or(predicate.len())..]);
-    // To keep using a thing is to use it.
-    if let [keep, verb, ..] = cursor.0
-        && matches!(&*keep.text, "keep" | "continue")
-        && verb.ending == Ending::Ing
+    // To keep using a thing is to use it, and what gets committed is committed.
+    if let [helper, verb, ..] = cursor.0
+        && (matches!(&*helper.text, "keep" | "continue") && verb.ending == Ending::Ing
+            || helper.term == Term::of("get") && verb.ending == Ending::Ed && verb.is(Tags::VERB))
     {
         cursor.0 = &cursor.0[1..];
     }

@@ -37,10 +37,13 @@ impl Compiler {
                     .any
                     .iter()
                     .all(|place| !place.terms.is_empty() && place.terms.last() == thing.terms.last());
+            let is_in_bucket =
+                thing.text == "objects" && pattern.contexts[at].any.iter().all(|place| place.text.contains("://"));
             let alters = |action: &Action| matches!(action, Action::Change | Action::Remove);
-            (is_namesake && pattern.actions.iter().any(alters)
-                || (thing.stored || describes) && pattern.actions.contains(&Action::Change))
-                && pattern.contexts[at].any.iter().all(is_folder)
+            is_in_bucket
+                || (is_namesake && pattern.actions.iter().any(alters)
+                    || (thing.stored || describes) && pattern.actions.contains(&Action::Change))
+                    && pattern.contexts[at].any.iter().all(is_folder)
         };
         // To "store files in the database" is not to store the database.
         let is_put_there = |at: usize, thing: &Thing| {

@@ -26,6 +26,8 @@ pub(crate) struct Reading {
     pub(crate) is_of_generated: bool,
     /// Whether it speaks of what is committed or left behind, and so not of what is taken out again.
     pub(crate) is_of_what_stays: bool,
+    /// Whether it wants something off, so that `false` may be what it asks for.
+    pub(crate) switches_off: bool,
     /// Whether some of it was not understood.
     pub(crate) partial: bool,
 }

@@ -31,13 +31,15 @@ impl Reading {
         // "Private buckets" are some of them, but "buckets are private" is about all.
         let mut opposites = lexicon().opposites_of(&terms);
         opposites.retain(|&(word, _)| !tokens.windows(2).any(|pair| pair[0].is(Tags::BE) && pair[1].term == word));
+        let is_off = |word: &str| matches!(word, "false" | "off") || word.starts_with("disabl");
+        let switches_off = tokens.iter().any(|token| token.text.split([' ', '=', ':']).any(is_off));
         let mut compiler = statement::Compiler::default();
         for sentence in sentences(tokens) {
             compiler.sentence(idiom::plainly(sentence));
         }
         let is_of_generated = ["generated", "build"].iter().any(|word| terms.contains(&lexicon().term(word)));
         let is_of_what_stays = ["commit", "leave", "leftover"].iter().any(|word| terms.contains(&lexicon().term(word)));
-        Self { opposites, is_of_generated, is_of_what_stays, ..compiler.finish() }
+        Self { opposites, switches_off, is_of_generated, is_of_what_stays, ..compiler.finish() }
     }
 }
 

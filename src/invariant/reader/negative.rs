@@ -7,7 +7,7 @@ use super::phrase::Cursor;
 use super::statement::Compiler;
 use super::thing::circumstance;
 use crate::invariant::english::{Ending, Tags, Token, lexicon};
-use crate::shell::CommandPattern;
+use crate::shell::{CommandPattern, is_program};
 
 impl Compiler {
     pub(super) fn negative(&mut self, before: &[Token], negation: &Token, after: &[Token]) {
@@ -119,11 +119,15 @@ impl Compiler {
     /// After "`terraform plan` is fine", the bare verbs of "never apply or destroy" are subcommands too.
     fn sibling_commands(&self, tokens: &[Token]) -> Option<Pattern> {
         let Some(Literal::Command(allowed)) = &self.reading.permits.last()?.things.last()?.literal else { return None };
+        let tokens = &tokens[usize::from(tokens.len() > 1 && tokens[0].text == "run" && tokens[1].is_literal())..];
+        let is_subcommand = |word: &Token| {
+            word.text.bytes().all(|byte| byte.is_ascii_lowercase())
+                && (word.is(Tags::VERB) || word.is_literal() && !is_program(&word.text))
+        };
         let verbs = tokens.iter().filter(|token| !token.is(Tags::OR | Tags::AND) && !token.is_mark(','));
         let command = |verb: &Token| {
             let text = format!("{} {}", allowed.program(), verb.text);
-            let pattern =
-                CommandPattern::parse(&text).ok().filter(|_| verb.is(Tags::VERB) && !verb.text.contains(' '))?;
+            let pattern = CommandPattern::parse(&text).ok().filter(|_| is_subcommand(verb))?;
             Some(Thing { text, literal: Some(Literal::Command(Box::new(pattern))), ..Thing::default() })
         };
         let things = verbs.map(command).collect::<Option<Vec<_>>>().filter(|things| !things.is_empty())?;

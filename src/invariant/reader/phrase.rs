@@ -2,7 +2,7 @@
 
 use super::form::{Action, Context, Literal, Pattern, Relation, Thing};
 use super::thing::{circumstance, wording};
-use crate::invariant::english::{Ending, Shape, Tags, Token, lexicon};
+use crate::invariant::english::{Ending, Shape, Tags, Term, Token, lexicon};
 use crate::shell::is_program;
 
 /// The tokens of a statement that are still to be read.
@@ -53,8 +53,9 @@ impl<'a> Cursor<'a> {
             let joined = |verb: &&Token| {
                 action(particle.and_then(|last| verb.with_particle(&last.text)).as_ref().unwrap_or(verb))
             };
-            // "Merge your own" has an object, though not one that can be read.
-            let is_unread = self.0.iter().take(2).any(|word| word.text == "own") && self.at(Tags::DETERMINER);
+            // "Merge your own" and "reveal whether …" have an object, though not one that can be read.
+            let is_unread = self.0.iter().take(2).any(|word| word.text == "own") && self.at(Tags::DETERMINER)
+                || self.0.first().is_some_and(|word| word.text == "whether");
             let made = self.made(&verbs);
             let mut pattern = self.objects(verbs.iter().map(joined).chain(program.map(|_| Action::Use)).collect());
             pattern.by_hand |= by_hand;
@@ -164,7 +165,12 @@ impl<'a> Cursor<'a> {
                     _ => Relation::Complement,
                 };
                 any.iter_mut().filter(|_| first.is(Tags::IN | Tags::ON | Tags::FROM)).for_each(Thing::drop_platform);
-                if any.first().is_some_and(|thing| thing.everywhere) {
+                let is_computer =
+                    |thing: &Thing| thing.terms.iter().any(|&term| ["laptop", "machine"].map(Term::of).contains(&term));
+                if first.is(Tags::FROM) && any.first().is_some_and(|thing| thing.everywhere && is_computer(thing)) {
+                    // Every command is run from a laptop, but a plan may leave the act to a pipeline.
+                    pattern.contexts.push(Context::new(Relation::Circumstance, "when", std::mem::take(&mut any)));
+                } else if any.first().is_some_and(|thing| thing.everywhere) {
                     // "into git (tokens, keys)": the examples are of the object.
                     pattern.things.extend(any.drain(..).filter(|thing| !thing.everywhere && first.is(Tags::TO)));
                 }

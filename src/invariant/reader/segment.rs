@@ -44,7 +44,9 @@ fn is_reason(token: &Token, rest: &[Token]) -> bool {
     let before_clause = rest.first().is_some_and(|next| next.is(Tags::PERSON) || next.text == "it");
     // "So callers can retry" gives a purpose, and no leave to retry.
     let enables = token.text == "so" && rest.iter().take(4).any(|word| matches!(&*word.text, "can" | "could"));
-    enables || token.is(Tags::REASON | Tags::EVEN) || (token.text == "as" && before_clause)
+    // "Whether or not" concedes, but a bare "whether" opens an object.
+    let is_object = token.text == "whether" && !rest.iter().any(|word| word.text == "or");
+    enables || !is_object && token.is(Tags::REASON | Tags::EVEN) || (token.text == "as" && before_clause)
 }
 
 fn is_list_of_literals(tokens: &[Token]) -> bool {

@@ -297,8 +297,9 @@ impl Compiler {
 
     /// "X only in Y", "only use X in Y", "only edit Y", "only Y may X" and "X only".
     fn only(&mut self, before: &[Token], after: &[Token]) {
+        let is_actor = |token: &Token| token.is_literal() || token.term == lexicon().term("ci");
         let is_verb =
-            |&at: &usize| after[at - 1].is_literal() && after[at].is(Tags::VERB) && after[at].ending == Ending::S;
+            |&at: &usize| is_actor(&after[at - 1]) && after[at].is(Tags::VERB) && after[at].ending == Ending::S;
         let modal = after.iter().position(|token| token.is(Tags::MAY | Tags::MODAL));
         if let Some(at) = modal.or_else(|| (1..after.len()).find(is_verb)).filter(|_| before.is_empty()) {
             self.exceptions.push(Exception::Confined(Cursor(&after[..at]).things()));
@@ -309,6 +310,15 @@ impl Compiler {
             });
         }
         let joined: Vec<Token> = before.iter().chain(after).cloned().collect();
+        // "Images are pushed by CI only"
+        if let [act @ .., by, actor] = &joined[..]
+            && by.text == "by"
+            && is_actor(actor)
+            && until_verb(act).len() < act.len()
+        {
+            self.exceptions.push(Exception::Confined(Cursor(std::slice::from_ref(actor)).things()));
+            return self.ban(with_subject(act, &act[until_verb(act).len()..]));
+        }
         let is_place = |&at: &usize| joined[at].is(Tags::IN | Tags::ABOUT | Tags::CONDITION | Tags::FROM | Tags::ON);
         let trails = after.is_empty() && joined.first().is_some_and(|first| first.is_literal() || first.is(Tags::NAME));
         let place = (if trails { 0 } else { before.len() }..joined.len()).find(is_place);
