@@ -214,7 +214,7 @@ impl<'a> Cursor<'a> {
             self.0 = &self.0[1..];
             return vec![Thing { text: pronoun.text.replace("everything", "anything"), ..Thing::default() }];
         }
-        let mut things = Vec::new();
+        let mut things: Vec<Thing> = Vec::new();
         loop {
             let mut words: Vec<&Token> = Vec::new();
             loop {
@@ -235,7 +235,16 @@ impl<'a> Cursor<'a> {
                 }
                 self.skip(Tags::OF);
             }
-            things.extend(Thing::read(&words));
+            match (things.last(), &words[..]) {
+                // In "hidden files or folders", the folders are hidden too.
+                (Some(last @ Thing { head: Some(head), literal: None, .. }), [noun])
+                    if *head == Term::of("file") && noun.is(Tags::CONTAINER) =>
+                {
+                    let text = format!("{} {}", last.text.rsplit_once(' ').map_or("", |(kind, _)| kind), noun.text);
+                    things.push(Thing { text, head: Some(noun.term), ..last.clone() });
+                }
+                _ => things.extend(Thing::read(&words)),
+            }
             let mut ahead = Cursor(self.0);
             let joints = ahead.take_while(|token| is_joint(token) || token.is(Tags::EXAMPLE) || token.text == "like");
             let new_order = ahead.at_verb(false)

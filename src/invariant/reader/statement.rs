@@ -277,6 +277,9 @@ impl Compiler {
         }
         // A program is read-only where it is run.
         pattern.things.iter_mut().for_each(|thing| thing.is_run = thing.name && word.text.starts_with("read"));
+        if pattern.things.iter().all(|thing| thing.is_run) && Cursor(after).at(Tags::IN | Tags::ON | Tags::ABOUT) {
+            Cursor(after).contexts(&mut pattern);
+        }
         // "Off limits" is said of tools as well as of files.
         if word.is(Tags::FORBIDDEN) && pattern.things.iter().all(|thing| thing.name || thing.is_code()) {
             pattern.actions = vec![Action::Use];
