@@ -4,19 +4,20 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use crate::data::{items, rows, sections, split};
-use crate::invariant::english::{Ending, Shape, Tags, Token, tokenize};
+use crate::invariant::english::{Ending, Shape, Tags, Term, Token, tokenize};
 
 const FILE: &str = include_str!("../../../data/idioms.txt");
 /// One idiom may hide another: "Claude should not need to …".
 const MAX_REWORDINGS: usize = 3;
 
 struct Idiom {
-    parts: Vec<Part>,
+    rank: usize,
+    text: &'static str,
     plain: &'static str,
 }
 
 enum Part {
-    Word { spellings: Vec<&'static str>, is_optional: bool },
+    Word { spellings: &'static str, is_optional: bool },
     Blank(&'static str),
 }
 
@@ -26,17 +27,46 @@ type Piece<'a> = (&'a str, usize);
 /// The tokens that fill each blank.
 type Filled = Vec<(&'static str, Range<usize>)>;
 
-static IDIOMS: LazyLock<Vec<Idiom>> = LazyLock::new(|| {
-    let part = |word: &'static str| {
-        if word.starts_with('<') {
-            return Part::Blank(word);
-        }
-        Part::Word { spellings: split(word.trim_end_matches('?'), b'|').collect(), is_optional: word.ends_with('?') }
-    };
-    let idioms =
-        |(plain, row)| items(row).map(move |item| Idiom { parts: split(item, b' ').map(part).collect(), plain });
-    sections(FILE).flat_map(|(_, body)| rows(body)).flat_map(idioms).collect()
+/// Every idiom under each spelling of its longest needed word, sorted. Most rules have none of these words, so an idiom
+/// stays text until one does.
+static IDIOMS: LazyLock<Vec<(Term, Idiom)>> = LazyLock::new(|| {
+    let rows = sections(FILE).flat_map(|(_, body)| rows(body));
+    let idioms = rows.flat_map(|(plain, row)| items(row).map(move |text| (text, plain))).enumerate();
+    let mut index = Vec::new();
+    for (rank, (text, plain)) in idioms {
+        let needed = split(text, b' ').filter(|word| !word.starts_with('<') && !word.ends_with('?'));
+        let shortest = |word: &&str| split(word, b'|').map(str::len).min();
+        let key = needed.max_by_key(shortest).unwrap_or_default();
+        index.extend(split(key, b'|').map(|spelling| (Term::of(spelling), Idiom { rank, text, plain })));
+    }
+    index.sort_unstable_by_key(|&(key, _)| key);
+    index
 });
+
+impl Idiom {
+    fn parts(&self) -> Vec<Part> {
+        let part = |word: &'static str| {
+            if word.starts_with('<') {
+                return Part::Blank(word);
+            }
+            Part::Word { spellings: word.trim_end_matches('?'), is_optional: word.ends_with('?') }
+        };
+        split(self.text, b' ').map(part).collect()
+    }
+}
+
+/// The idioms that a statement may be, in the order of the file.
+fn candidates(pieces: &[Piece<'_>]) -> Vec<&'static Idiom> {
+    let filed_under = |&(word, _): &Piece<'_>| {
+        let term = Term::of(word);
+        let start = IDIOMS.partition_point(|&(key, _)| key < term);
+        IDIOMS[start..].iter().take_while(move |&&(key, _)| key == term).map(|(_, idiom)| idiom)
+    };
+    let mut found: Vec<_> = pieces.iter().flat_map(filed_under).collect();
+    found.sort_unstable_by_key(|idiom| idiom.rank);
+    found.dedup_by_key(|idiom| idiom.rank);
+    found
+}
 
 /// The sentence with each statement between its semicolons in plain form.
 pub(super) fn plainly(mut sentence: Vec<Token>) -> Vec<Token> {
@@ -65,7 +95,9 @@ fn reword(tokens: &[Token]) -> Option<Vec<Token>> {
             _ => pieces.push(("", at)),
         }
     }
-    let (plain, filled) = IDIOMS.iter().find_map(|idiom| Some((idiom.plain, fill(&idiom.parts, &pieces, tokens)?)))?;
+    let (plain, filled) = candidates(&pieces)
+        .into_iter()
+        .find_map(|idiom| Some((idiom.plain, fill(&idiom.parts(), &pieces, tokens)?)))?;
     let mut words = Vec::new();
     // The words between two blanks are read together, since they may be a fixed phrase.
     for run in plain.split_inclusive('>') {
@@ -81,7 +113,8 @@ fn fill(parts: &[Part], pieces: &[Piece<'_>], tokens: &[Token]) -> Option<Filled
     let Some((part, later)) = parts.split_first() else { return pieces.is_empty().then(Vec::new) };
     match part {
         Part::Word { spellings, is_optional } => {
-            let rest = pieces.split_first().filter(|((word, _), _)| spellings.contains(word));
+            let rest =
+                pieces.split_first().filter(|((word, _), _)| split(spellings, b'|').any(|spelling| spelling == *word));
             rest.and_then(|(_, rest)| fill(later, rest, tokens))
                 .or_else(|| is_optional.then(|| fill(later, pieces, tokens)).flatten())
         }
@@ -126,9 +159,9 @@ mod tests {
 
     #[test]
     fn every_blank_is_known_and_every_plain_form_can_be_filled() {
-        for idiom in IDIOMS.iter() {
+        for (_, idiom) in IDIOMS.iter() {
             let blanks: Vec<_> = idiom
-                .parts
+                .parts()
                 .iter()
                 .filter_map(|part| if let Part::Blank(name) = part { Some(*name) } else { None })
                 .collect();
