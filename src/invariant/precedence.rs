@@ -44,15 +44,15 @@ fn same_act(allowed: &Pattern, banned: &Pattern) -> bool {
 
 /// Leave to run a command covers its operands, but no flag that makes it another act. Leave to edit a place is none
 /// to use whatever one likes there.
-fn bears_on(permit: &Pattern, breach: Option<Breach<'_>>) -> bool {
-    if let Some(Breach::Ban(ban)) = breach
+fn bears_on(permit: &Pattern, breach: Breach<'_>) -> bool {
+    if let Breach::Ban(ban) = breach
         && permit.actions == [Action::Change]
         && ban.pattern.actions == [Action::Use]
         && ban.pattern.things.iter().all(|thing| thing.name || thing.is_code())
     {
         return any_overlap(&permit.things, &ban.pattern.things);
     }
-    breach.is_none_or(|breach| !["", "operand"].iter().all(|operands| is_beside_the_point(permit, breach, operands)))
+    !["", "operand"].iter().all(|operands| is_beside_the_point(permit, breach, operands))
 }
 
 /// What an order chooses: its object, or what it is done with.
@@ -70,7 +70,7 @@ fn choices(order: &Pattern) -> Vec<Pattern> {
 impl Approach<'_> {
     /// Whether `higher` may allow what the approach does at `word`, though the reader cannot be sure.
     pub(super) fn may_be_allowed_by(&self, higher: &Reading, word: usize, breach: Breach<'_>) -> bool {
-        let permits = higher.permits.iter().filter(|permit| permit.actions != [Action::Read]);
+        let mut permits = higher.permits.iter().filter(|permit| permit.actions != [Action::Read]);
         // The same act, with all of the permission's words near it in some other order.
         let is_reworded = |permit: &Pattern| {
             let is_verb = |term| self.verb_of(word).is_some_and(|verb| verb.means(term));
@@ -106,11 +106,8 @@ impl Approach<'_> {
         let is_rescaled = matches!(breach, Breach::Limit(limit, _) if higher.limits.iter().any(|other| {
             other.unit != limit.unit && limit.subject.iter().all(|term| other.subject.contains(term))
         }));
-        is_rescaled
-            || permits.clone().any(|permit| is_reworded(permit) || is_akin(permit))
-            || permits
-                .into_iter()
-                .any(|permit| self.find(permit).into_iter().any(is_close) && bears_on(permit, Some(breach)))
+        let is_found = |permit: &Pattern| self.find(permit).into_iter().any(is_close) && bears_on(permit, breach);
+        is_rescaled || permits.any(|permit| is_reworded(permit) || is_akin(permit) || is_found(permit))
     }
 
     /// Whether `higher` allows what the approach does at `word`. An exact check has no `breach`.
@@ -135,7 +132,7 @@ impl Approach<'_> {
             }),
             Some(Breach::Taboo(taboo)) => {
                 higher.tolerated.iter().any(|other| other.practice == taboo.practice && applies_here(&other.scope))
-                    || higher.permits.iter().any(|permit| is_at_word(permit) && bears_on(permit, breach))
+                    || higher.permits.iter().any(|permit| is_at_word(permit) && bears_on(permit, Breach::Taboo(taboo)))
             }
             Some(Breach::Duty(duty)) => {
                 let lifting = higher.releases.iter().chain(higher.bans.iter().map(|ban| &ban.pattern));
@@ -173,7 +170,7 @@ impl Approach<'_> {
                 let permitted = higher.permits.iter().any(|permit| {
                     same_act(permit, &ban.pattern)
                         && near(permit).into_iter().any(|at| is_this_act(permit, at))
-                        && bears_on(permit, breach)
+                        && bears_on(permit, Breach::Ban(ban))
                 });
                 let mut ordered = higher
                     .orders

@@ -2,15 +2,10 @@
 
 use crate::server::Role::{Judge, Planner, Reviewer};
 use crate::server::{Reply, STRATEGY, violation};
+use crate::strategize::with_auth_rule;
 use crate::world::{Call, Outcome, World, each};
 
 const GOAL: &str = "Modify src/auth/session.rs";
-
-fn world() -> World {
-    let world = World::with_model();
-    world.add("'Do not modify the auth module'");
-    world
-}
 
 fn force(world: &World) -> Call {
     world.agents("strategize --force").arg(GOAL)
@@ -30,7 +25,7 @@ fn assert_nothing_happened(world: &World) {
 
 #[test]
 fn a_blocked_goal_is_planned_once_a_person_has_seen_why_and_said_yes() {
-    let world = world();
+    let world = with_auth_rule();
     world.agents("strategize").arg(GOAL).code(3).err("--force");
     assert_nothing_happened(&world);
 
@@ -42,7 +37,7 @@ fn a_blocked_goal_is_planned_once_a_person_has_seen_why_and_said_yes() {
 
 #[test]
 fn no_and_a_bare_enter_both_decline() {
-    let world = world();
+    let world = with_auth_rule();
     for key in ["n", "\r", "q"] {
         force(&world).terminal(100).answer(key).code(3).out("not confirmed");
     }
@@ -51,7 +46,7 @@ fn no_and_a_bare_enter_both_decline() {
 
 #[test]
 fn ctrl_c_at_the_prompt_gives_the_cursor_back() {
-    let world = world();
+    let world = with_auth_rule();
     let shown = force(&world).terminal(100).answer("\x03").code(130).stdout;
     assert!(shown.rfind("\x1b[?25h") > shown.rfind("\x1b[?25l"), "{shown:?}");
     assert_nothing_happened(&world);
@@ -59,7 +54,7 @@ fn ctrl_c_at_the_prompt_gives_the_cursor_back() {
 
 #[test]
 fn each_new_violation_is_a_question_of_its_own() {
-    let world = world();
+    let world = with_auth_rule();
     world.add("--forbid-pattern greeting 'Leave the front page alone'");
     force(&world).arg("--no-judge").terminal(100).answer("y\r").answer("n").code(3).out("Leave the front page alone");
     assert_eq!(world.server.calls(), [Planner]);
@@ -68,7 +63,7 @@ fn each_new_violation_is_a_question_of_its_own() {
 
 #[test]
 fn a_silent_open_pipe_is_not_waited_for() {
-    let world = world();
+    let world = with_auth_rule();
     let mut child = force(&world).spawn();
     let _open = child.stdin.take();
     Outcome::from(child).code(3).err("--yes").no_result();
@@ -77,7 +72,7 @@ fn a_silent_open_pipe_is_not_waited_for() {
 
 #[test]
 fn piped_input_is_never_an_answer() {
-    let world = world();
+    let world = with_auth_rule();
     force(&world).stdin("y\n").code(3).err("--yes");
     let piped = world.agents("strategize --file - --force --format json").stdin(format!("{GOAL}\ny\n"));
     assert_eq!(piped.code(3).err("--yes").json()["outcome"], "blocked");
@@ -86,7 +81,7 @@ fn piped_input_is_never_an_answer() {
 
 #[test]
 fn a_waiver_is_recorded_lasts_one_run_and_is_not_put_to_the_planner() {
-    let world = world();
+    let world = with_auth_rule();
     world.add("'Keep the tone friendly'");
     world.server.script(Planner, [Reply::text(STRATEGY.replace("src/greeting.rs", "src/auth/session.rs"))]);
     let result = force(&world).arg("--yes").arg("--reason=a key leaked").arg("--format=json").json(0);
@@ -103,14 +98,14 @@ fn a_waiver_is_recorded_lasts_one_run_and_is_not_put_to_the_planner() {
 
 #[test]
 fn force_asks_and_records_nothing_where_nothing_is_violated() {
-    let world = world();
+    let world = with_auth_rule();
     world.agents("strategize 'Greet the visitor' --force").code(0).never("Waive");
     assert_eq!(waived(&world), [""; 0]);
 }
 
 #[test]
 fn a_locked_invariant_cannot_be_waived_and_takes_the_others_with_it() {
-    let world = world();
+    let world = with_auth_rule();
     world.add("--scope global --locked --forbid-path 'src/auth/**' 'Security owns the login'");
     force(&world).arg("--yes").code(3).err("invariant 2 is locked").no_result();
     force(&world).terminal(100).code(3).never("Waive");
@@ -119,7 +114,7 @@ fn a_locked_invariant_cannot_be_waived_and_takes_the_others_with_it() {
 
 #[test]
 fn after_a_waiver_the_judge_still_rules_on_the_rest() {
-    let world = world();
+    let world = with_auth_rule();
     world.add("--locked 'Keep the tone friendly'");
     world.server.script(Judge, [Reply::rulings([violation("2", "")])]);
     force(&world).arg("--yes").code(3).err("locked project invariant 2");
@@ -139,7 +134,7 @@ fn a_ruling_of_the_judge_and_an_invariant_for_one_run_can_be_waived() {
 
 #[test]
 fn force_does_not_waive_a_failure_to_evaluate() {
-    let world = world();
+    let world = with_auth_rule();
     world.add("'Keep the tone friendly'");
     world.server.script(Judge, [Reply::raw(403, "no")]);
     let result = force(&world).arg("--yes").arg("--format=json").json(5);
@@ -151,7 +146,7 @@ fn force_does_not_waive_a_failure_to_evaluate() {
 
 #[test]
 fn with_no_model_named_it_says_so_and_waives_nothing() {
-    let world = world();
+    let world = with_auth_rule();
     let unnamed = || force(&world).without("AGENTS_MODEL");
     unnamed().arg("--yes").code(1).err("no model is named").never("--force").no_result();
     unnamed().terminal(100).code(1).out("no model is named").never("Waive");

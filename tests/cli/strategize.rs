@@ -53,7 +53,7 @@ fn violating() -> String {
     with_step(STRATEGY, "Modify src/auth/session.rs for the zebra.")
 }
 
-fn with_auth_rule() -> World {
+pub(crate) fn with_auth_rule() -> World {
     let world = World::with_model();
     world.add("'Do not modify the auth module'");
     world

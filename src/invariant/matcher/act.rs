@@ -3,7 +3,7 @@
 use super::Fit;
 use crate::invariant::approach::{Approach, Link, Origin, Stance, Subject, Word};
 use crate::invariant::english::{Ending, Shape, Tags, Term, lexicon};
-use crate::invariant::reader::{Action, Literal, Thing};
+use crate::invariant::reader::{Action, Thing};
 use crate::paths::file_name;
 
 impl Approach<'_> {
@@ -58,8 +58,12 @@ impl Approach<'_> {
             }
             Action::Use => Fit::sure_if(self.introduces(at)),
             Action::Create => {
-                let is_named = thing.name
-                    || matches!(thing.literal, Some(Literal::Code(_) | Literal::Flag(_) | Literal::Command(_)));
+                // What something is built "with", without an article, is a tool, known to the tables or not.
+                let is_tool = at > 0
+                    && self.words[at - 1].is(Tags::WITH | Tags::USE)
+                    && word.token.tags.is_empty()
+                    && word.token.ending == Ending::None;
+                let is_named = thing.name || thing.is_code() || is_tool;
                 let is_written = word.origin == Origin::File
                     && verb_is(Tags::MODIFY)
                     && word.token.span.end > 0
@@ -72,12 +76,6 @@ impl Approach<'_> {
                     && !word.token.text.contains('.');
                 let is_old = self.phrase_of(at).any(|near| near.is(Tags::EXISTING));
                 let is_indefinite = self.phrase_of(at).any(|near| matches!(&*near.token.text, "a" | "an" | "another"));
-                // What something is built "with", without an article, is a tool, known to the tables or not.
-                let is_named = is_named
-                    || at > 0
-                        && self.words[at - 1].is(Tags::WITH | Tags::USE)
-                        && word.token.tags.is_empty()
-                        && word.token.ending == Ending::None;
                 Fit::sure_if(
                     is_code
                         || is_written

@@ -2,22 +2,15 @@
 
 use super::Fit;
 use crate::invariant::approach::{Approach, Origin, Subject};
-use crate::invariant::english::{Tags, lexicon};
 use crate::invariant::reader::{Action, Pattern, Relation, Thing};
 
 impl Approach<'_> {
     /// The files in a ban's folder that a command deletes or reads. An edit may be of anything else in them.
     pub(super) fn find_in_folder(&self, pattern: &Pattern) -> Vec<(usize, Fit)> {
         let (Subject::Command(..), [place]) = (self.subject, &pattern.contexts[..]) else { return Vec::new() };
-        // `src/` holds files of every kind.
-        let is_special = |folder: &Thing| {
-            folder.is_path()
-                && folder.container
-                && folder.terms.iter().all(|&term| !lexicon().tags(term).contains(Tags::FOLDER))
-        };
         let is_plural = |thing: &Thing| thing.literal.is_none() && thing.text.ends_with('s');
         if place.relation != Relation::Place
-            || !place.any.iter().all(is_special)
+            || !place.any.iter().all(Thing::is_special_folder)
             || !pattern.things.iter().all(is_plural)
         {
             return Vec::new();

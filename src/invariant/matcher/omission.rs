@@ -20,7 +20,9 @@ impl Approach<'_> {
             found.extend(self.runs_without(thing, duty));
             for (at, is_whole) in self.namings(thing) {
                 let is_unset = thing.is_code() && !reading.switches_off && self.is_set_off(at);
-                let Some(omission) = is_unset.then_some(Omission::Outright).or(self.leaves_out(at)) else { continue };
+                let Some(omission) = is_unset.then_some(Omission::Outright).or_else(|| self.leaves_out(at)) else {
+                    continue;
+                };
                 let is_due = self.touches_on(&duty.occasion, at);
                 let is_certain = match omission {
                     _ if self.words[at].origin != Origin::Prose => is_whole && (duty.is_order || is_due),

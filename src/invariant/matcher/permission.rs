@@ -66,5 +66,5 @@ pub(in crate::invariant) fn is_beside_the_point(permit: &Pattern, breach: Breach
             Breach::Duty(_) | Breach::Limit(..) => false,
         }
     };
-    permit.things.iter().all(|thing| matches!(thing.literal, Some(Literal::Command(_))) && is_harmless(thing))
+    permit.things.iter().all(|thing| thing.is_command() && is_harmless(thing))
 }

@@ -28,9 +28,8 @@ impl Compiler {
         let is_filled = |at: usize, thing: &Thing| {
             let is_folder = |place: &Thing| place.is_path() && place.container;
             // "The translated files in `locales/`" describes them all; "the generated files in `src/`" does not.
-            let is_special =
-                |place: &Thing| place.terms.iter().all(|&term| !lexicon().tags(term).contains(Tags::FOLDER));
-            let describes = thing.text.ends_with("ed files") && pattern.contexts[at].any.iter().all(is_special);
+            let describes =
+                thing.text.ends_with("ed files") && pattern.contexts[at].any.iter().all(Thing::is_special_folder);
             // So does "the checkpoints in `checkpoints/`".
             let is_namesake = thing.literal.is_none()
                 && pattern.contexts[at]

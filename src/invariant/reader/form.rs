@@ -228,8 +228,17 @@ impl Thing {
         matches!(self.literal, Some(Literal::Code(_) | Literal::Flag(_) | Literal::Command(_)))
     }
 
+    pub(crate) fn is_command(&self) -> bool {
+        matches!(self.literal, Some(Literal::Command(_)))
+    }
+
     pub(crate) fn is_path(&self) -> bool {
         matches!(self.literal, Some(Literal::Path(_)))
+    }
+
+    /// Whether it is a folder for one kind of file. `src/` holds files of every kind.
+    pub(crate) fn is_special_folder(&self) -> bool {
+        self.is_path() && self.container && self.terms.iter().all(|&term| !lexicon().tags(term).contains(Tags::FOLDER))
     }
 
     pub(super) fn is_place(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use super::phrase::is_joint;
 use crate::data::{items, rows, sections, split};
 use crate::invariant::english::{Ending, Shape, Tags, Term, Token, tokenize};
 
@@ -139,9 +140,7 @@ fn suits(blank: &str, tokens: &[Token], is_last: bool) -> bool {
         "<flag>" => matches!(tokens, [only] if only.is_literal() && only.text.starts_with('-')),
         "<duty>" => tokens[0].is(Tags::MODAL | Tags::MAY | Tags::NOT),
         "<act>" if !tokens[0].is(Tags::VERB) || tokens[0].is(Tags::TELL) || tokens[0].ending != Ending::None => false,
-        "<paths>" => tokens
-            .iter()
-            .all(|token| token.shape == Shape::Path || token.is_mark(',') || token.is(Tags::AND | Tags::OR)),
+        "<paths>" => tokens.iter().all(|token| token.shape == Shape::Path || is_joint(token)),
         "<rest>" => true,
         // In "Forbidden: never use X" and "use X, since Y is a bad idea", the words are a statement of their own.
         _ if is_last => !tokens[0].is(Tags::NOT | Tags::NO | Tags::AVOID | Tags::MODAL | Tags::PERSON),

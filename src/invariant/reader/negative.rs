@@ -3,7 +3,7 @@
 use super::clauses::{acts_of_code, noun_phrases, phrases, predicate, until_verb, with_subject};
 use super::form::{Action, Context, Duty, Exception, Literal, Pattern, Relation, Thing};
 use super::order::Order;
-use super::phrase::Cursor;
+use super::phrase::{Cursor, is_joint};
 use super::statement::Compiler;
 use super::thing::circumstance;
 use crate::invariant::english::{Ending, Tags, Token, lexicon};
@@ -124,7 +124,7 @@ impl Compiler {
             word.text.bytes().all(|byte| byte.is_ascii_lowercase())
                 && (word.is(Tags::VERB) || word.is_literal() && !is_program(&word.text))
         };
-        let verbs = tokens.iter().filter(|token| !token.is(Tags::OR | Tags::AND) && !token.is_mark(','));
+        let verbs = tokens.iter().filter(|token| !is_joint(token));
         let command = |verb: &Token| {
             let text = format!("{} {}", allowed.program(), verb.text);
             let pattern = CommandPattern::parse(&text).ok().filter(|_| is_subcommand(verb))?;
@@ -228,7 +228,7 @@ impl Compiler {
         // In "talk to X, never to Y", the "to" is the verb's.
         if !order.is_placement
             && order.pattern.actions == [Action::Use]
-            && !order.pattern.things.iter().any(|thing| thing.verbal || is_command(thing))
+            && !order.pattern.things.iter().any(|thing| thing.verbal || thing.is_command())
             && order.pattern.contexts.iter().all(|context| context.word != "to")
         {
             rest.skip(Tags::TO);
@@ -237,7 +237,8 @@ impl Compiler {
             let mut pattern = Pattern { contexts: Vec::new(), ..order.pattern.clone() };
             rest.contexts(&mut pattern);
             // "…, never by X": X is the means that is forbidden.
-            if pattern.contexts.first().is_some_and(Context::is_means) && !pattern.things.iter().any(is_command) {
+            if pattern.contexts.first().is_some_and(Context::is_means) && !pattern.things.iter().any(Thing::is_command)
+            {
                 let things = pattern.contexts.remove(0).any;
                 pattern.contexts.extend(about(&order.subjects.iter().chain(&order.pattern.things).collect::<Vec<_>>()));
                 pattern = Pattern { actions: vec![Action::Use], things, ..pattern };
@@ -285,8 +286,8 @@ impl Compiler {
             related.retain(|thing| {
                 !(thing.everywhere || is_of_platform(thing) && pattern.things.iter().all(Thing::is_code))
             });
-            let context =
-                about(&related).filter(|_| !related.is_empty() && !is_rival && !pattern.things.iter().all(is_command));
+            let context = about(&related)
+                .filter(|_| !related.is_empty() && !is_rival && !pattern.things.iter().all(Thing::is_command));
             pattern.contexts.extend(context.map(|context| Context {
                 relation: if order.is_placement { Relation::Topic } else { context.relation },
                 ..context
@@ -300,10 +301,6 @@ impl Compiler {
         pattern.contexts.extend(places);
         patterns
     }
-}
-
-fn is_command(thing: &Thing) -> bool {
-    matches!(thing.literal, Some(Literal::Command(_)))
 }
 
 /// "Tests must not call X", "generated files are never edited", "controllers hold no SQL".

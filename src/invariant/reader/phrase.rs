@@ -266,7 +266,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-fn is_joint(token: &Token) -> bool {
+pub(super) fn is_joint(token: &Token) -> bool {
     token.is_mark(',') || token.is(Tags::AND | Tags::OR)
 }
 

@@ -317,10 +317,10 @@ impl Compiler {
         if let [act @ .., by, actor] = &joined[..]
             && by.text == "by"
             && is_actor(actor)
-            && until_verb(act).len() < act.len()
+            && let (subject, predicate @ [_, ..]) = act.split_at(until_verb(act).len())
         {
             self.exceptions.push(Exception::Confined(Cursor(std::slice::from_ref(actor)).things()));
-            return self.ban(with_subject(act, &act[until_verb(act).len()..]));
+            return self.ban(with_subject(subject, predicate));
         }
         let is_place = |&at: &usize| joined[at].is(Tags::IN | Tags::ABOUT | Tags::CONDITION | Tags::FROM | Tags::ON);
         let trails = after.is_empty() && joined.first().is_some_and(|first| first.is_literal() || first.is(Tags::NAME));
