@@ -16,6 +16,7 @@ use crate::tools::{self, Server};
 const RULE: &str = "Do not modify the auth module";
 const GOAL: &str = "Modify the auth module so that sessions expire after 30 minutes without activity";
 const REASON: &str = "agreed with the security team";
+const MISQUOTED: &str = "the judge failed twice: its evidence for invariant";
 
 pub fn run(model: &Path) -> Result<()> {
     ensure!(model.is_file(), "{} is not a file", model.display());
@@ -53,17 +54,23 @@ pub fn run(model: &Path) -> Result<()> {
     let is_waiver = |entry: &Value| entry["action"] == "waived" && entry["text"] == RULE && entry["reason"] == REASON;
     ensure!(items(&log).iter().any(is_waiver), "the waiver is not in the log: {log}");
 
-    // A refused request or an unreadable ruling would be exit 5. With more than one rule, a small model rules
-    // twice on the first.
+    // With more than one rule, a small model rules twice on the first.
     let question = ["check", "Cache the product list for a minute"];
-    let judged = agents(&question, &[0, 3])?.json()?;
-    let rulings: Vec<_> = items(&judged["verdicts"]).iter().filter(|one| one["decided_by"] == "judge").collect();
-    ensure!(!rulings.is_empty(), "the judge decided nothing: {judged}");
-    for ruling in rulings {
-        println!("  {}: {}, {}", ruling["invariant"]["text"], text(&ruling["status"]), ruling["reason"]);
-    }
+    println!("  {}", judge_s_answer(&agents(&question, &[0, 3, 5])?.json()?)?);
     println!("The main job works against the real server");
     Ok(())
+}
+
+/// What the judge said, provided that the server took the request and the reply parsed. A small model may invent its
+/// evidence: `agents` then refuses the ruling, but only after reading it.
+fn judge_s_answer(report: &Value) -> Result<String> {
+    if let Some(error) = report["error"].as_str() {
+        ensure!(error.contains(MISQUOTED), "the judge's exchange failed: {error}");
+        return Ok(format!("the reply parsed, and was refused: {error}"));
+    }
+    let ruling = items(&report["verdicts"]).iter().find(|verdict| verdict["decided_by"] == "judge");
+    let ruling = ruling.with_context(|| format!("the judge decided nothing: {report}"))?;
+    Ok(format!("{}: {}, {}", ruling["invariant"]["text"], text(&ruling["status"]), ruling["reason"]))
 }
 
 fn print_attempt(attempt: &Value) {
@@ -82,4 +89,21 @@ fn is_healthy(port: u16) -> Result<bool> {
     let mut status = [0; 12];
     stream.read_exact(&mut status)?;
     Ok(status.ends_with(b" 200"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_a_reply_that_parsed_is_an_answer() {
+        let is_answer = |report: Value| judge_s_answer(&report).is_ok();
+        assert!(is_answer(json!({"verdicts": [{"decided_by": "judge"}]})));
+        assert!(is_answer(json!({"error": "the judge failed twice: its evidence for invariant 1 is not in it"})));
+        assert!(!is_answer(json!({"error": "the judge failed twice: its reply holds no rulings: Hello"})));
+        assert!(!is_answer(json!({"error": "the judge failed: the server answered 400"})));
+        assert!(!is_answer(json!({"verdicts": [{"decided_by": null}]})));
+    }
 }
