@@ -2,6 +2,8 @@
 
 use std::cell::LazyCell;
 
+use rustc_hash::FxHashSet;
+
 use super::Fit;
 use crate::invariant::approach::{Approach, Command, Link, Origin, Word};
 use crate::invariant::english::{Ending, Shape, Tags, Term, lexicon};
@@ -48,17 +50,19 @@ impl Approach<'_> {
                 .collect(),
             None => Vec::new(),
         };
-        // A program is used where it is run, not where its name is an argument.
         // `TRUNCATE` in backticks is SQL.
         let is_keyword = thing.is_code() && thing.text.bytes().all(|byte| byte.is_ascii_uppercase());
-        let program = Some(thing.text.to_lowercase())
-            .filter(|text| (thing.name || thing.literal.is_some()) && !is_keyword && is_program(text));
-        let is_namesake = |at: usize| {
-            let is_here = |run: &Command| self.words[run.word].token.span == self.words[at].token.span;
-            is_keyword && self.runs_of(&thing.text.to_lowercase()).any(is_here)
+        let name = thing.text.to_lowercase();
+        let namesakes: FxHashSet<_> = if is_keyword {
+            self.runs_of(&name).map(|run| &self.words[run.word].token.span).collect()
+        } else {
+            FxHashSet::default()
         };
+        // A program is used where it is run, not where its name is an argument.
+        let program =
+            Some(name).filter(|text| (thing.name || thing.literal.is_some()) && !is_keyword && is_program(text));
         let is_text = |at: &usize| {
-            program.is_none() && !is_namesake(*at)
+            program.is_none() && !namesakes.contains(&self.words[*at].token.span)
                 || matches!(self.words[*at].origin, Origin::Prose | Origin::Line)
                 || self.verb_of(*at).is_some_and(|verb| verb.token.text == "change")
                     && self.words[*at].link == Link::Object

@@ -26,7 +26,6 @@ impl Compiler {
             .iter()
             .position(|context| matches!(context.relation, Relation::Place | Relation::Complement));
         let is_filled = |at: usize, thing: &Thing| {
-            let is_folder = |place: &Thing| place.is_path() && place.container;
             // "The translated files in `locales/`" describes them all; "the generated files in `src/`" does not.
             let describes =
                 thing.text.ends_with("ed files") && pattern.contexts[at].any.iter().all(Thing::is_special_folder);
@@ -42,7 +41,7 @@ impl Compiler {
             is_in_bucket
                 || (is_namesake && pattern.actions.iter().any(alters)
                     || (thing.stored || describes) && pattern.actions.contains(&Action::Change))
-                    && pattern.contexts[at].any.iter().all(is_folder)
+                    && pattern.contexts[at].any.iter().all(Thing::is_folder)
         };
         // To "store files in the database" is not to store the database.
         let is_put_there = |at: usize, thing: &Thing| {

@@ -219,6 +219,11 @@ impl Pattern {
 }
 
 impl Thing {
+    /// A command that the rule implies, and does not spell out.
+    pub(super) fn command(text: String, pattern: CommandPattern) -> Self {
+        Self { text, literal: Some(Literal::Command(Box::new(pattern))), ..Self::default() }
+    }
+
     /// Its terms and its head.
     pub(crate) fn words(&self) -> impl Iterator<Item = Term> {
         self.terms.iter().copied().chain(self.head)
@@ -236,9 +241,13 @@ impl Thing {
         matches!(self.literal, Some(Literal::Path(_)))
     }
 
+    pub(super) fn is_folder(&self) -> bool {
+        self.is_path() && self.container
+    }
+
     /// Whether it is a folder for one kind of file. `src/` holds files of every kind.
     pub(crate) fn is_special_folder(&self) -> bool {
-        self.is_path() && self.container && self.terms.iter().all(|&term| !lexicon().tags(term).contains(Tags::FOLDER))
+        self.is_folder() && self.terms.iter().all(|&term| !lexicon().tags(term).contains(Tags::FOLDER))
     }
 
     pub(super) fn is_place(&self) -> bool {

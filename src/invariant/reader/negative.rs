@@ -128,7 +128,7 @@ impl Compiler {
         let command = |verb: &Token| {
             let text = format!("{} {}", allowed.program(), verb.text);
             let pattern = CommandPattern::parse(&text).ok().filter(|_| is_subcommand(verb))?;
-            Some(Thing { text, literal: Some(Literal::Command(Box::new(pattern))), ..Thing::default() })
+            Some(Thing::command(text, pattern))
         };
         let things = verbs.map(command).collect::<Option<Vec<_>>>().filter(|things| !things.is_empty())?;
         Some(Pattern { actions: vec![Action::Use], things, ..Pattern::default() })

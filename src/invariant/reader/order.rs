@@ -75,7 +75,7 @@ fn flag_duty(order: &Pattern, exceptions: &[Exception]) -> Option<Duty> {
     let text = format!("{} {}", command.text, flag.text);
     let pattern = CommandPattern::parse(&text).ok()?;
     let occasion = vec![lexicon().term(pattern.program())];
-    let things = vec![Thing { text, literal: Some(Literal::Command(Box::new(pattern))), ..Thing::default() }];
+    let things = vec![Thing::command(text, pattern)];
     Some(Duty { things, occasion, is_order: true, exceptions: exceptions.to_vec() })
 }
 
