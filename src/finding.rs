@@ -1,6 +1,10 @@
 //! What every evaluator reports. Knows no evaluator.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
+
+use crate::text::Lines;
 
 /// Whether a finding fails its check.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -11,6 +15,22 @@ pub enum Level {
     Error,
     /// Worth a look; the check still passes.
     Warning,
+}
+
+/// Where words start on their line, and where they end. All count from 1, in characters, and the end is just past them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub(crate) struct Region {
+    pub(crate) column: usize,
+    pub(crate) end_line: usize,
+    pub(crate) end_column: usize,
+}
+
+impl Region {
+    /// `source` starts on `first_line`.
+    pub(crate) fn of(source: &str, lines: &Lines, span: &Range<usize>, first_line: usize) -> Self {
+        let column = |offset: usize| source[lines.start_of(offset)..offset].chars().count() + 1;
+        Self { column: column(span.start), end_line: first_line + lines.at(span.end) - 1, end_column: column(span.end) }
+    }
 }
 
 /// One thing that is wrong with a text or a value.
@@ -29,6 +49,8 @@ pub struct Finding {
     pub line: Option<usize>,
     /// The requirement that it concerns.
     pub requirement_id: Option<String>,
+    #[serde(skip)]
+    pub(crate) region: Option<Region>,
     /// The finding as an agent file's evaluator gave it; the format hands it on unchanged.
     #[serde(skip)]
     pub(crate) raw: Option<serde_json::Value>,
@@ -44,6 +66,7 @@ impl Finding {
             location: None,
             line: None,
             requirement_id: None,
+            region: None,
             raw: None,
         }
     }

@@ -5,32 +5,38 @@
 //! ([`validate_test_plan`]) and the [`ReflectionLoop`]. Everything public here is kept for good.
 
 mod agent;
+mod check;
 mod cli;
 mod data;
+mod evaluate;
 mod finding;
 mod gate;
 mod hook;
 mod id;
 mod invariant;
+mod judge;
+mod library;
 mod llm;
-mod patch;
 mod paths;
+mod reader;
 mod reflect;
+mod repo;
 mod rulefile;
 mod shell;
 mod store;
 mod strategize;
+mod subject;
 mod testplan;
 mod text;
-mod workspace;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use evaluate::InvariantEvaluator;
 pub use finding::{Finding, Level};
 pub use id::Id;
 pub use invariant::{
-    Checks, Evidence, Invariant, InvariantError, InvariantEvaluator, InvariantViolationError, NewInvariant, Owner,
-    Report, Scope, Severity, Status, Tier, Verdict,
+    Checks, Evidence, Invariant, InvariantError, InvariantViolationError, NewInvariant, Owner, Report, Scope, Severity,
+    Status, Tier, Verdict,
 };
 pub use reflect::{
     Attempt, Ending, Evaluation, OnFailure, Outcome, Produced, ReflectionFailedError, ReflectionLoop, Steps,

@@ -1,6 +1,26 @@
 //! Paths as text: tidying them and matching globs. Never touches the file system.
 
 use fast_glob::glob_match;
+use serde::{Deserialize, Serialize};
+
+/// What happens to a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ChangeKind {
+    Create,
+    Modify,
+    Delete,
+}
+
+impl ChangeKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Modify => "modify",
+            Self::Delete => "delete",
+        }
+    }
+}
 
 /// Resolves `.` and `..`, joins `path` to `folder` unless it stands alone, and uses `/`.
 pub(crate) fn join(folder: &str, path: &str) -> String {

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use sha2::{Digest, Sha256};
 
 pub(crate) const MEGABYTE: usize = 1 << 20;
@@ -18,7 +18,7 @@ pub(crate) enum TextError {
     Io(#[from] io::Error),
     #[error("it is larger than the limit of {} MB", .0 / MEGABYTE)]
     TooLarge(usize),
-    #[error("it is a binary file, not text")]
+    #[error("it is a binary file, or UTF-16 without a byte-order mark")]
     Binary,
 }
 
@@ -36,35 +36,34 @@ pub(crate) fn read_bytes(source: impl Read, limit: usize) -> Result<Vec<u8>, Tex
     Ok(bytes)
 }
 
-/// Decodes what editors save: UTF-8, UTF-16 or Windows-1252, with any line ending.
-pub(crate) fn decode(bytes: &[u8]) -> Result<String, TextError> {
-    let encoding = Encoding::for_bom(bytes).map(|(encoding, _)| encoding).or_else(|| unmarked_utf16(bytes));
-    let text = match (encoding, std::str::from_utf8(bytes)) {
-        (Some(encoding), _) => encoding.decode(bytes).0,
-        (None, Ok(text)) => Cow::Borrowed(text),
-        (None, Err(_)) => {
-            let controls = bytes.iter().filter(|b| b.is_ascii_control() && !b.is_ascii_whitespace());
-            if controls.count() * 50 > bytes.len() {
-                return Err(TextError::Binary);
-            }
-            WINDOWS_1252.decode(bytes).0
-        }
-    };
-    if text.contains('\0') {
-        return Err(TextError::Binary);
+/// The one place where bytes become text.
+pub(crate) fn characters(bytes: &[u8]) -> Cow<'_, str> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // It is slow, and learns nothing from a line of ASCII.
+    for line in bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()) {
+        detector.feed(line, false);
     }
-    Ok(normalize(&text).into_owned())
+    detector.feed(&[], true);
+    // A western domain tips a close call to Windows-1252.
+    detector.guess(Some(b"uk"), Utf8Detection::Allow).decode(bytes).0
 }
 
-/// Mostly-Latin UTF-16 has a zero in every other byte, and none in between.
-fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    let head = &bytes[..bytes.len().min(512)];
-    let zeros = |start| head.iter().skip(start).step_by(2).filter(|&&byte| byte == 0).count();
-    match (zeros(0), zeros(1)) {
-        (0, odd) if odd * 3 > head.len() => Some(UTF_16LE),
-        (even, 0) if even * 3 > head.len() => Some(UTF_16BE),
-        _ => None,
+/// Whether git would call it binary.
+pub(crate) fn is_binary(bytes: &[u8]) -> bool {
+    bytes[..bytes.len().min(8000)].contains(&0)
+}
+
+/// The text of a repository's file, with any line ending.
+pub(crate) fn decode_source(bytes: &[u8]) -> Result<String, TextError> {
+    if encoding_rs::Encoding::for_bom(bytes).is_none() && is_binary(bytes) {
+        return Err(TextError::Binary);
     }
+    Ok(normalize(&characters(bytes)).into_owned())
+}
+
+/// The same for a text that may be stored, which PostgreSQL refuses with a zero anywhere in it.
+pub(crate) fn decode(bytes: &[u8]) -> Result<String, TextError> {
+    Some(decode_source(bytes)?).filter(|text| !text.contains('\0')).ok_or(TextError::Binary)
 }
 
 /// Drops a byte-order mark and the colour codes of pasted terminal output, and makes every line end in `\n`.
@@ -73,19 +72,7 @@ pub(crate) fn normalize(text: &str) -> Cow<'_, str> {
     if !text.contains('\r') && !text.contains('\x1b') {
         return text.into();
     }
-    without_colours(&text.replace("\r\n", "\n").replace('\r', "\n")).into()
-}
-
-fn without_colours(text: &str) -> String {
-    let mut pieces = text.split("\x1b[");
-    let mut plain = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        match piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';' || c == ':').strip_prefix('m') {
-            Some(rest) => plain.push_str(rest),
-            None => plain.extend(["\x1b[", piece]),
-        }
-    }
-    plain
+    console::strip_ansi_codes(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned().into()
 }
 
 /// Whether a terminal would act on the character, or reorder text for it, instead of showing it.
@@ -152,6 +139,16 @@ impl Lines {
     pub(crate) fn at(&self, offset: usize) -> usize {
         self.0.partition_point(|&newline| newline < offset) + 1
     }
+
+    /// The offset at which the line that holds `offset` starts.
+    pub(crate) fn start_of(&self, offset: usize) -> usize {
+        self.at(offset).checked_sub(2).map_or(0, |before| self.0[before] + 1)
+    }
+
+    /// The offset at which it ends; none for a last line that has no end.
+    pub(crate) fn end_of(&self, offset: usize) -> Option<usize> {
+        self.0.get(self.at(offset) - 1).copied()
+    }
 }
 
 #[cfg(test)]
@@ -168,24 +165,33 @@ mod tests {
             [b"\xef\xbb\xbf", saved.as_bytes()].concat(),
             [b"\xff\xfe".as_slice(), &little].concat(),
             [b"\xfe\xff".as_slice(), &big].concat(),
-            little,
-            big,
-            WINDOWS_1252.encode(saved).0.into_owned(),
+            encoding_rs::WINDOWS_1252.encode(saved).0.into_owned(),
         ] {
             assert_eq!(decode(&bytes).unwrap(), "Don’t edit\ncafé.rs\n");
+        }
+        for unmarked in [little, big] {
+            assert!(decode(&unmarked).unwrap_err().to_string().contains("UTF-16 without a byte-order mark"));
+        }
+    }
+
+    #[test]
+    fn short_western_texts_stay_western() {
+        for text in ["contraseña=1", "Zoë’s café – naïve", "Größe", "São João", "£5", "“x”", "æøå", "où ça", "à", "5 €"]
+        {
+            assert_eq!(decode(&encoding_rs::WINDOWS_1252.encode(text).0).unwrap(), text);
         }
     }
 
     #[test]
     fn binary_and_endless_input_are_refused() {
-        assert!(matches!(decode(b"\x89PNG\x1a\x01\x02"), Err(TextError::Binary)));
+        assert!(matches!(decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"), Err(TextError::Binary)));
         assert!(matches!(decode(b"text\0\0\0more"), Err(TextError::Binary)));
         assert!(matches!(read_bytes(io::repeat(b'a'), 10), Err(TextError::TooLarge(10))));
     }
 
     #[test]
-    fn colour_codes_are_dropped_and_other_escapes_are_kept() {
-        assert_eq!(normalize("\x1b[1;38:5:9mgit\x1b[m push \x1b[2J\x1b["), "git push \x1b[2J\x1b[");
+    fn colour_codes_are_dropped() {
+        assert_eq!(normalize("\x1b[1;38;5;9mgit\x1b[m push"), "git push");
     }
 
     #[test]

@@ -11,10 +11,11 @@ use super::output::{self, verdicts};
 use super::{Exit, Failure, Result, input};
 use crate::finding::Finding;
 use crate::gate::{Gate, GateError, Policy};
-use crate::invariant::{FileChange, Report, Status, Subject};
-use crate::patch;
+use crate::invariant::{Report, Status};
+use crate::repo::patch::{self, Patch};
+use crate::repo::{Change, Comparison, Git, RepoError, Tree};
+use crate::subject::Subject;
 use crate::text::excerpt;
-use crate::workspace::{self, WorkspaceError};
 
 /// Check a plan, a shell command or a diff against the invariants
 #[derive(clap::Args)]
@@ -64,6 +65,7 @@ impl Rules {
     pub(super) fn policy(&self, context: &mut Context, target: &Target) -> Result<Policy> {
         Ok(Policy {
             inline: input::inline_invariants(&self.invariants)?,
+            shared: Vec::new(),
             owner: context.owner(target)?,
             judge: if self.no_judge { None } else { context.settings.judge()? },
             strict: self.strict,
@@ -83,20 +85,23 @@ impl Args {
         let text =
             input::text_or_file("approach", self.text.as_deref().or(self.command.as_deref()), self.file.as_deref())?
                 .unwrap_or_default();
-        crate::invariant::load_ahead();
+        crate::reader::load_ahead();
         let mut context = Context::open()?;
         let policy = self.rules.policy(&mut context, &self.target)?;
-        let (folder, file) = (context.folder(), self.file.as_deref().filter(|path| *path != "-").map(input::name));
+        let (folder, file) = (context.folder()?, self.file.as_deref().filter(|path| *path != "-").map(input::name));
+        let tree = Tree::working_copy(&context.copy.root);
         let changes = match self.diff.as_deref() {
             Some("-") => {
                 let unreadable = |error| Failure::failed(format!("cannot read standard input: {error}"));
-                Some(patch::parse(&patch::read(std::io::stdin().lock()).map_err(unreadable)?)?)
+                Some(Patch::parse(&patch::read(std::io::stdin().lock()).map_err(unreadable)?)?.change(&tree))
             }
             Some(revision) => Some(changes_since(&context.copy.root, revision)?),
-            None => (self.file.is_some() && patch::looks_like_patch(&text)).then(|| only_patch(&text)).transpose()?,
+            None => {
+                (self.file.is_some() && patch::looks_like_patch(&text)).then(|| only_patch(&text, &tree)).transpose()?
+            }
         };
         let (name, subject) = match &changes {
-            Some(changes) => ("diff", Subject::Changes(changes)),
+            Some(changes) => ("diff", Subject::Change(changes)),
             None if self.command.is_some() => ("command", Subject::Command(&text, &folder)),
             None => ("approach", Subject::Prose(&text)),
         };
@@ -136,9 +141,9 @@ fn quoted(path: &str) -> std::borrow::Cow<'_, str> {
     shlex::try_quote(path).unwrap_or(path.into())
 }
 
-fn changes_since(root: &str, revision: &str) -> Result<Vec<FileChange>> {
-    workspace::changes(root, revision).map_err(|error| match error {
-        WorkspaceError::UnknownRevision(_) if Path::new(revision).exists() => Failure::failed(format!(
+fn changes_since(root: &str, revision: &str) -> Result<Change> {
+    Comparison::since(&Git::at(root), revision).and_then(|ends| ends.change()).map_err(|error| match error {
+        RepoError::UnknownRevision(_) if Path::new(revision).exists() => Failure::failed(format!(
             "{revision} is a path, and --diff takes a revision"
         ))
         .hint(format!("`git diff HEAD -- {} | agents check --diff -` checks its tracked files", quoted(revision))),
@@ -147,13 +152,12 @@ fn changes_since(root: &str, revision: &str) -> Result<Vec<FileChange>> {
 }
 
 /// Prose beside a patch would go unread, and so must not get the patch's verdict.
-fn only_patch(text: &str) -> Result<Vec<FileChange>> {
-    match patch::parse_with_rest(text)? {
-        (changes, None) => Ok(changes),
-        (_, Some(line)) => {
-            Err(Failure::failed(format!("the file starts as a patch, but line {line} is not part of one"))
-                .hint("check the patch with `agents check --diff -`, and the prose on its own"))
-        }
+fn only_patch(text: &str, tree: &Tree) -> Result<Change> {
+    let patch = Patch::parse(text)?;
+    match patch.first_stray_line {
+        None => Ok(patch.change(tree)),
+        Some(line) => Err(Failure::failed(format!("the file starts as a patch, but line {line} is not part of one"))
+            .hint("check the patch with `agents check --diff -`, and the prose on its own")),
     }
 }
 

@@ -6,9 +6,10 @@ use super::settings::{Settings, variable};
 use super::{Failure, Result, output};
 use crate::id::Id;
 use crate::invariant::{Owner, Scope};
+use crate::repo;
+use crate::repo::WorkingCopy;
 use crate::shell::Folder;
-use crate::store::{Location, OnSilence, Plan, Store, StoreError, WorkingCopy};
-use crate::workspace;
+use crate::store::{Location, OnSilence, Plan, Store, StoreError};
 
 /// Names a plan or a project other than the current one.
 #[derive(clap::Args, Default)]
@@ -90,7 +91,7 @@ impl Context {
 
     fn open_with(folder: &Path, on_silence: OnSilence) -> Result<Self> {
         let settings = Settings::load()?;
-        let copy = workspace::discover(folder)?;
+        let copy = repo::discover(folder)?;
         let mut store = connect(&settings.database()?, on_silence)?;
         store.prepare()?;
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
@@ -123,11 +124,12 @@ impl Context {
     }
 
     /// Where commands start, for resolving their paths.
-    pub(super) fn folder(&self) -> Folder {
-        Folder {
+    pub(super) fn folder(&self) -> Result<Folder> {
+        Ok(Folder {
+            branch: repo::current_branch(&self.copy.root)?,
             root: crate::paths::join("", &self.copy.root),
             current: crate::paths::join("", &self.folder.to_string_lossy()),
-        }
+        })
     }
 
     pub(super) fn plan_named(&mut self, name: &str) -> Result<Plan> {

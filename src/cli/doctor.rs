@@ -14,7 +14,7 @@ use crate::agent::Language;
 use crate::invariant::Owner;
 use crate::llm::{Embedded, LlmError};
 use crate::text::{count, printable};
-use crate::{hook, workspace};
+use crate::{hook, repo};
 
 /// Check the database, the project, the model server, the hooks and the interpreters
 #[derive(clap::Args)]
@@ -156,7 +156,7 @@ fn judge(settings: &Settings) -> Found {
 }
 
 fn hooks() -> Found {
-    let root = workspace::discover(Path::new("."))?.root;
+    let root = repo::discover(Path::new("."))?.root;
     let titles = hook::settings::installed(Path::new(&root)).into_iter().map(|host| Ok(host?.adapter().title));
     let titles = titles.collect::<Result<Vec<_>>>()?.join(", ");
     Ok(match (titles.is_empty(), super::hook::is_on_path()) {

@@ -9,9 +9,9 @@ use crate::gate::{Doubt, GateError};
 use crate::hook::settings::SettingsError;
 use crate::invariant::InvariantError;
 use crate::llm::{Fault, LlmError};
-use crate::patch::PatchError;
+use crate::repo::RepoError;
+use crate::repo::patch::PatchError;
 use crate::store::StoreError;
-use crate::workspace::WorkspaceError;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Exit {
@@ -152,10 +152,10 @@ impl From<GateError> for Failure {
     }
 }
 
-impl From<WorkspaceError> for Failure {
-    fn from(error: WorkspaceError) -> Self {
+impl From<RepoError> for Failure {
+    fn from(error: RepoError) -> Self {
         let failure = Self::failed(&error);
-        if matches!(error, WorkspaceError::UnknownRevision(_)) {
+        if matches!(error, RepoError::UnknownRevision(_)) {
             failure.hint("a shallow clone has to fetch the base branch first")
         } else {
             failure

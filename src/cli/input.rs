@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::{Failure, Result};
-use crate::invariant::Invariant;
+use crate::invariant::{Invariant, timestamp};
 use crate::text::{self, TextError};
 
 /// How a file is named in messages.
@@ -33,7 +33,8 @@ pub(super) fn text_or_file(what: &str, text: Option<&str>, file: Option<&Path>) 
 }
 
 pub(super) fn inline_invariants(texts: &[String]) -> Result<Vec<Invariant>> {
-    texts.iter().zip(1..).map(|(text, position)| Ok(Invariant::inline(position, text)?)).collect()
+    let now = timestamp(chrono::Utc::now().naive_utc());
+    texts.iter().zip(1..).map(|(text, position)| Ok(Invariant::inline(position, text, &now)?)).collect()
 }
 
 /// Replaces a file whole or not at all, and keeps its permissions.

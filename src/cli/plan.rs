@@ -8,8 +8,9 @@ use super::output::{self, BOLD, DIM, Output, paint, verdicts};
 use super::project::Removal;
 use super::{Exit, Failure, Result, input};
 use crate::gate::{Gate, GateError, Operator, Policy, Stop};
-use crate::invariant::{Owner, Subject};
+use crate::invariant::Owner;
 use crate::store::{Plan, Run, RunStatus, StoredAttempt};
+use crate::subject::Subject;
 use crate::text::{count, excerpt, printable};
 
 #[derive(clap::Subcommand)]
@@ -150,6 +151,7 @@ impl Acceptance {
 
         // It may have waited for days, and invariants may have been added since.
         let policy = Policy {
+            shared: Vec::new(),
             owner: Owner::Plan(plan.id),
             inline: Vec::new(),
             judge: if self.no_judge { None } else { context.settings.judge()? },

@@ -9,9 +9,10 @@ use super::context::{Context, follow_move};
 use super::operator::confirm;
 use super::output::{self, BOLD, DIM, Output, paint};
 use crate::invariant::Owner;
-use crate::store::WorkingCopy;
+
+use crate::repo;
+use crate::repo::WorkingCopy;
 use crate::text::{count, printable};
-use crate::workspace;
 
 #[derive(clap::Subcommand)]
 #[command(after_help = "Examples:
@@ -75,12 +76,10 @@ impl Command {
             Self::List(format) => list(&mut context, format),
             Self::Use { project, format } => {
                 // Not the context's, which outside a repository may be a folder further up.
-                let copy = WorkingCopy { remote: None, ..workspace::discover(Path::new("."))? };
+                let copy = WorkingCopy { remote: None, ..repo::discover(Path::new("."))? };
                 link(&mut context, &project, copy, format)
             }
-            Self::Link { project, folder, format } => {
-                link(&mut context, &project, workspace::discover(&folder)?, format)
-            }
+            Self::Link { project, folder, format } => link(&mut context, &project, repo::discover(&folder)?, format),
             Self::Remove { project, removal } => {
                 let project = context.store.project_named(&project)?;
                 let plans = context.store.plans(project.id)?;

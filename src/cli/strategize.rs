@@ -12,10 +12,11 @@ use super::settings::Settings;
 use super::{Exit, Failure, Result, input};
 use crate::gate::{Gate, GateError, Policy};
 use crate::id::Id;
-use crate::invariant::{Owner, Scope, Subject};
+use crate::invariant::{Owner, Scope};
 use crate::llm::{Embedded, Model};
 use crate::store::StoredAttempt;
 use crate::strategize::{Ending, Strategy, Task, strategize};
+use crate::subject::Subject;
 use crate::text::{count, printable};
 
 /// Have a model plan a goal, within the invariants
@@ -88,7 +89,7 @@ impl Args {
             }
         };
         policy.owner = context.change(Scope::Plan, &target, |_, owner| Ok(owner))?;
-        let plan = policy.owner.source_id().unwrap_or(Id(0));
+        let plan = policy.owner.source_id().unwrap_or(Id::new(0));
         if stored.is_none() {
             context.store.set_goal(plan, &goal)?;
         }

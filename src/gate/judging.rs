@@ -1,9 +1,10 @@
 //! Asking the judge, and remembering its answers. A failure is never a pass, and never cached.
 
 use super::{Doubt, Gate, GateError};
-use crate::invariant::judge::{Hearing, hearings};
-use crate::invariant::{Report, Subject, Verdict};
+use crate::invariant::{Report, Verdict};
+use crate::judge::{Hearing, hearings};
 use crate::llm::{LlmError, Message, Model};
+use crate::subject::Subject;
 
 type Rulings = Vec<(usize, Verdict)>;
 

@@ -6,11 +6,13 @@ mod judging;
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
+use crate::evaluate::InvariantEvaluator;
 use crate::id::Id;
-use crate::invariant::judge::RulingError;
-use crate::invariant::{Invariant, InvariantError, InvariantEvaluator, Owner, Report, Status, Subject, Verdict};
+use crate::invariant::{Invariant, InvariantError, Owner, Report, Status, Verdict};
+use crate::judge::RulingError;
 use crate::llm::{LlmError, Model, Progress, Reply, Request};
 use crate::store::{Action, Store, StoreError};
+use crate::subject::Subject;
 use crate::text::excerpt;
 
 /// The person, or script, that the gate works for.
@@ -60,7 +62,7 @@ pub(crate) enum GateError {
     Model(#[from] LlmError),
     #[error(transparent)]
     Store(#[from] StoreError),
-    #[error("a stored invariant is damaged: {0}")]
+    #[error("an invariant is damaged: {0}")]
     Invariant(#[from] InvariantError),
 }
 
@@ -83,6 +85,8 @@ pub(crate) struct Policy {
     pub(crate) owner: Owner,
     /// The invariants given for this run alone.
     pub(crate) inline: Vec<Invariant>,
+    /// The rules of the repository's file.
+    pub(crate) shared: Vec<Invariant>,
     pub(crate) judge: Option<Model>,
     pub(crate) strict: bool,
     /// Why a waiver is asked for, for the log.
@@ -149,7 +153,7 @@ impl<'a> Gate<'a> {
     /// Lets a subject through, with a waiver if need be, or stops it.
     pub(crate) fn clear(&mut self, name: &str, subject: Subject<'_>) -> Result<Report, GateError> {
         let report = self.evaluate(name, subject)?;
-        let stop = |report| Box::new(Stop { name: name.to_owned(), text: subject.text().into_owned(), report });
+        let stop = |report| Box::new(Stop { name: name.to_owned(), text: subject.source().to_owned(), report });
         if report.is_blocked() {
             return Err(GateError::Blocked(stop(report)));
         }
@@ -181,7 +185,7 @@ impl<'a> Gate<'a> {
 
     /// Runs every tier, and the judge only while nothing blocks.
     fn evaluate(&mut self, name: &str, subject: Subject<'_>) -> Result<Report, GateError> {
-        let mut report = self.refresh()?.evaluate_subject(subject);
+        let mut report = self.refresh()?.evaluate_subject(subject)?;
         let mut judged = Ok(());
         if self.settle(name, subject, &mut report)? {
             judged = self.judge(name, subject, &mut report)?;
@@ -192,7 +196,7 @@ impl<'a> Gate<'a> {
         match judged {
             Ok(()) => Ok(report),
             Err(why) => Err(GateError::Undecided {
-                stop: Box::new(Stop { name: name.to_owned(), text: subject.text().into_owned(), report }),
+                stop: Box::new(Stop { name: name.to_owned(), text: subject.source().to_owned(), report }),
                 why,
             }),
         }
@@ -206,7 +210,7 @@ impl<'a> Gate<'a> {
     /// Reads the invariants again, since someone may have added one while a model was writing.
     fn refresh(&mut self) -> Result<&InvariantEvaluator, GateError> {
         let mut invariants = self.store.invariants().effective_for(self.policy.owner)?;
-        invariants.extend(self.policy.inline.iter().cloned());
+        invariants.extend(self.policy.inline.iter().chain(&self.policy.shared).cloned());
         let rules = match self.rules.take().filter(|(known, _)| *known == invariants) {
             Some(unchanged) => unchanged,
             None => {
@@ -223,7 +227,7 @@ impl<'a> Gate<'a> {
         if !report.is_blocked() {
             return Ok(true);
         }
-        let stop = Stop { name: name.to_owned(), text: subject.text().into_owned(), report: report.clone() };
+        let stop = Stop { name: name.to_owned(), text: subject.source().to_owned(), report: report.clone() };
         if !stop.is_waivable() || !self.operator.waives(&stop) {
             return Ok(false);
         }

@@ -8,7 +8,7 @@ use super::place::{Place, real, real_entry};
 use super::{Host, Work, loosening};
 use crate::gate::GateError;
 use crate::invariant::Owner;
-use crate::paths;
+use crate::paths::{self, ChangeKind};
 use crate::shell::{Access, Invocation};
 use crate::store::{Location, Store};
 
@@ -39,7 +39,9 @@ impl Guard<'_> {
         }
         let by_command =
             work.script.invocations.iter().flat_map(|run| &run.files).map(|file| (file.access, &file.path));
-        let by_edit = work.changes.iter().map(|(change, written)| (change.access, written));
+        let by_edit = work.changes.iter().map(|(change, written)| {
+            (if change.kind == ChangeKind::Delete { Access::Delete } else { Access::Write }, written)
+        });
         let touched: Vec<_> = by_command.chain(by_edit).filter(|(access, _)| access.changes()).collect();
         let kept = if touched.is_empty() { Vec::new() } else { self.files(work) };
         Ok(touched.into_iter().find_map(|(access, path)| {

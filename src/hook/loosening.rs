@@ -1,8 +1,9 @@
 //! Which of our own commands would remove, override or waive a rule. Changes nothing.
 
+use crate::evaluate::{InvariantEvaluator, explain};
 use crate::gate::GateError;
 use crate::id::Id;
-use crate::invariant::{Invariant, InvariantEvaluator, Owner, Scope, Tier, Verdict, explain};
+use crate::invariant::{Invariant, Owner, Scope, Tier, Verdict};
 use crate::shell::Invocation;
 use crate::store::{Store, StoreError};
 
@@ -86,10 +87,10 @@ fn adds_exception(run: &Invocation, words: &[&str], store: &mut Store, owner: Ow
     let mut is_understood = is_pinned || lower.is_empty();
     for text in words.iter().filter(|word| word.contains(char::is_whitespace)) {
         // The command refuses what is no rule.
-        let Ok(rule) = Invariant::inline(1, text) else { continue };
+        let Ok(rule) = Invariant::inline(1, text, "") else { continue };
         is_understood |= !explain(&rule).read_as.is_empty();
         // Only a stored rule sets another aside.
-        if sets_aside(Invariant { id: Id(i64::MAX), scope, ..rule }, &lower)? {
+        if sets_aside(Invariant { id: Id::new(i64::MAX), scope, is_trusted: true, ..rule }, &lower)? {
             return Ok(true);
         }
     }

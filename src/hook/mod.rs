@@ -1,7 +1,6 @@
 //! Reads what a coding agent is about to do, and keeps the hook in its host's settings. Prints
 //! nothing, and leaves the invariants to the gate.
 
-mod edit;
 mod guard;
 mod hosts;
 mod jsonc;
@@ -19,7 +18,7 @@ pub(crate) use hosts::Host;
 pub(crate) use payload::{Act, Payload};
 pub(crate) use work::Work;
 
-use crate::patch::PatchError;
+use crate::repo::patch::PatchError;
 use crate::text::TextError;
 
 /// Why a call of a tool cannot be understood.
@@ -31,6 +30,8 @@ pub(crate) enum HookError {
     Field { place: String, problem: String },
     #[error(transparent)]
     Patch(#[from] PatchError),
+    #[error(transparent)]
+    Repo(#[from] crate::repo::RepoError),
     #[error("cannot read {}: {source}", path.display())]
     Read { path: PathBuf, source: TextError },
 }

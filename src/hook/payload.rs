@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::edit::{Edit, Replacement};
 use super::{HookError, Host, Result};
+use crate::repo::{Edit, Replacement};
 
 /// What a tool is about to do. Paths are as the host gives them.
 #[derive(Debug)]

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::edit::Edit;
 use super::place::{self, Place};
-use crate::patch;
+use crate::repo::Edit;
+use crate::repo::patch;
 use crate::shell::{Access, Invocation, Script};
 
 pub(super) enum Carried {

@@ -3,14 +3,15 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::edit::Edit;
 use super::place::{self, Place};
 use super::shell_edits::{self, Carried};
 use super::{Act, HookError, Result, settings};
-use crate::invariant::FileChange;
-use crate::shell::{Access, Folder, Script};
+use crate::paths;
+use crate::repo::Edit;
+use crate::repo::patch::{self, Patch};
+use crate::repo::{Change, ChangeKind, FileChange, Tree};
+use crate::shell::{Folder, Script};
 use crate::text::{self, MAX_TEXT_BYTES, TextError};
-use crate::{patch, paths};
 
 pub(crate) struct Work {
     pub(crate) command: Option<String>,
@@ -56,18 +57,13 @@ impl Work {
         match carried {
             Carried::Edit(path, edit) => {
                 let written = place.absolute(&path);
-                self.changes.push((edit.change(resolve(&written, matches!(edit, Edit::Delete)))?, written));
+                let path = resolve(&written, matches!(edit, Edit::Delete));
+                self.changes.push((edit.change(path)?, written));
             }
             Carried::Patch(text) => {
-                for change in patch::parse(&text)? {
+                for mut change in Patch::parse(&text)?.change(&Tree::working_copy(&place.current)).files {
                     let written = place.absolute(&change.path);
-                    let path = resolve(&written, change.access == Access::Delete);
-                    let change = if change.access == Access::Create && Path::new(&path).exists() {
-                        // A patch may write a file anew, and what that already says is not added.
-                        Edit::Write(change.added.iter().flat_map(|(_, line)| [line, "\n"]).collect()).change(path)?
-                    } else {
-                        FileChange { path, ..change }
-                    };
+                    change.path = resolve(&written, change.kind == ChangeKind::Delete);
                     self.changes.push((change, written));
                 }
             }
@@ -83,12 +79,12 @@ impl Work {
 
     /// Where the command starts, in the checkout at `root`.
     pub(crate) fn folder(&self, root: &str) -> Folder {
-        Folder { root: paths::join("", root), current: self.place.current.clone() }
+        Folder { root: paths::join("", root), current: self.place.current.clone(), branch: None }
     }
 
     /// The changes as the rules of the checkout at `root` name them. A file is there under each of its names.
     /// Those in the `foreign` checkouts are left out.
-    pub(crate) fn changes(&self, root: &str, foreign: &[&Path]) -> Vec<FileChange> {
+    pub(crate) fn changes(&self, root: &str, foreign: &[&Path]) -> Change {
         let (root, mut named) = (paths::join("", root), Vec::new());
         let is_foreign =
             |path| !foreign.is_empty() && place::repository(path).is_some_and(|top| foreign.contains(&top));
@@ -97,11 +93,13 @@ impl Work {
             let by_link = Some(paths::within(&root, written)).filter(|name| *name != path && !paths::is_absolute(name));
             let from_home = self.place.home.as_deref().map(|home| paths::within(home, &path));
             let in_home = from_home.filter(|rest| *rest != path).map(|rest| format!("~/{rest}"));
-            named.push(FileChange { path, by_hand: true, ..change.clone() });
+            let mut own = change.clone();
+            (own.path, own.by_hand) = (path, true);
+            named.push(own);
             let others = by_link.map(str::to_owned).into_iter().chain(in_home);
-            named.extend(others.map(|name| FileChange::new(name, change.access)));
+            named.extend(others.map(|name| FileChange::new(name, change.kind, Default::default)));
         }
-        named
+        Change { files: named, is_whole: false }
     }
 
     /// The repositories that it starts in or changes, which need not be the session's.

@@ -1,21 +1,14 @@
-//! Invariants and their evaluation. Knows no database, prints nothing and makes no request.
+//! What an invariant is, and how the hits against it become its verdict. Knows no English, file, model or clock.
 
-mod approach;
-mod english;
-mod evaluator;
-mod exact;
-pub(crate) mod judge;
-mod matcher;
+mod details;
+mod hit;
 mod model;
-mod precedence;
-mod reader;
-#[cfg(test)]
-mod tests;
+pub(crate) mod precedence;
 mod verdict;
 
-pub(crate) use approach::{FileChange, Subject};
-pub use evaluator::InvariantEvaluator;
-pub(crate) use evaluator::{Explanation, explain, load_ahead, looks_like_rule};
+pub(crate) use details::{Check, Companion, Details, Example, ExampleFile, Match};
+pub(crate) use hit::{Certainty, Hit, Leave, MAX_HITS};
+pub use hit::{Evidence, Tier};
 pub use model::{Checks, Invariant, InvariantError, NewInvariant, Owner, Scope, Severity};
 pub(crate) use model::{text_key, timestamp};
-pub use verdict::{Evidence, InvariantViolationError, Report, Status, Tier, Verdict};
+pub use verdict::{InvariantViolationError, Report, Status, Verdict};

@@ -4,10 +4,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::exact::ExactChecks;
+use super::details::Details;
 use crate::id::Id;
 
 pub(crate) const MAX_RULE_CHARS: usize = 4_000;
+const MAX_NAME_CHARS: usize = 80;
 
 /// Where an invariant applies. Sorts by precedence: plan, project, global.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -151,34 +152,40 @@ pub struct Invariant {
     /// Its exact checks.
     #[serde(flatten)]
     pub checks: Checks,
+    #[serde(flatten)]
+    pub(crate) details: Details,
+    /// Whether it may set another aside. A rule that came with a clone may not, until a person trusts its file.
+    #[serde(skip)]
+    pub(crate) is_trusted: bool,
 }
 
 impl Invariant {
+    fn unstored(id: Id, scope: Scope, new: NewInvariant, created_at: &str) -> Self {
+        let NewInvariant { text, locked, severity, overrides, checks, details } = new;
+        let (source_id, created_at, is_trusted) = (None, created_at.to_owned(), false);
+        Self { id, scope, source_id, text, created_at, locked, severity, overrides, checks, details, is_trusted }
+    }
+
     /// A plan-scope invariant for one run. It is not stored, and never sets another aside.
-    pub(crate) fn inline(position: usize, text: &str) -> Result<Self, InvariantError> {
-        let new = NewInvariant::new(text).validated()?;
-        Ok(Self {
-            id: Id::inline(position),
-            scope: Scope::Plan,
-            source_id: None,
-            text: new.text,
-            created_at: timestamp(chrono::Utc::now().naive_utc()),
-            locked: false,
-            severity: new.severity,
-            overrides: None,
-            checks: new.checks,
-        })
+    pub(crate) fn inline(position: usize, text: &str, created_at: &str) -> Result<Self, InvariantError> {
+        Ok(Self::unstored(Id::inline(position), Scope::Plan, NewInvariant::new(text).validated()?, created_at))
+    }
+
+    /// A project rule from a repository's file, where its name is its id.
+    pub(crate) fn shared(name: &str, mut new: NewInvariant, is_trusted: bool) -> Self {
+        new.details.name = Some(name.to_owned());
+        Self { is_trusted, ..Self::unstored(Id::named(name), Scope::Project, new, "") }
     }
 
     /// Whether precedence lets this invariant set `other` aside.
     pub(crate) fn may_override(&self, other: &Self) -> bool {
-        self.id.is_stored() && self.scope.outranks(other.scope) && !other.locked
+        self.is_trusted && self.scope.outranks(other.scope) && !other.locked
     }
 
     /// Everything that its author chose.
     pub(crate) fn definition(&self) -> NewInvariant {
-        let Self { text, locked, severity, overrides, checks, .. } = self.clone();
-        NewInvariant { text, locked, severity, overrides, checks }
+        let Self { text, locked, severity, overrides, checks, details, .. } = self.clone();
+        NewInvariant { text, locked, severity, overrides, checks, details }
     }
 }
 
@@ -196,6 +203,7 @@ pub struct NewInvariant {
     pub overrides: Option<Id>,
     /// Its exact checks.
     pub checks: Checks,
+    pub(crate) details: Details,
 }
 
 impl NewInvariant {
@@ -204,7 +212,7 @@ impl NewInvariant {
         Self { text: text.to_owned(), ..Self::default() }
     }
 
-    /// Trims the text and refuses what could never be evaluated.
+    /// Trims the text, and refuses a text or a name that cannot be one. Its checks are for `check::validate`.
     pub(crate) fn validated(mut self) -> Result<Self, InvariantError> {
         self.text = crate::text::normalize(&self.text).trim().to_owned();
         let length = self.text.chars().count();
@@ -217,7 +225,7 @@ impl NewInvariant {
         if self.text.contains('\0') {
             return Err(InvariantError::Nul);
         }
-        ExactChecks::compile(&self.checks)?;
+        self.details.name.as_deref().map(validate_name).transpose()?;
         Ok(self)
     }
 }
@@ -245,6 +253,18 @@ pub enum InvariantError {
         /// What is wrong with it.
         reason: String,
     },
+}
+
+/// A name stands where an id does, in a command line and in a log, so it is one word and never looks like an id.
+fn validate_name(name: &str) -> Result<(), InvariantError> {
+    let is_word = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | '/'));
+    let is_id = name.trim_start_matches("arg").chars().all(|c| c.is_ascii_digit());
+    if is_word && !is_id && name.starts_with(char::is_alphanumeric) && name.chars().count() <= MAX_NAME_CHARS {
+        return Ok(());
+    }
+    let reason =
+        format!("it must be one word of up to {MAX_NAME_CHARS} characters, such as `no-force-push`, and no number");
+    Err(InvariantError::BadCheck { kind: "name", value: name.to_owned(), reason })
 }
 
 /// What two wordings of the same invariant share: case, spacing and a final stop are ignored.

@@ -1,10 +1,8 @@
 //! The result of an evaluation. "Could not tell" has its own status, and is never a pass.
 
-use std::ops::Range;
-
 use serde::Serialize;
 
-use super::approach::{Approach, Origin, Subject};
+use super::hit::{Evidence, Tier};
 use super::model::{Invariant, Scope, Severity};
 use crate::finding::{Finding, Level};
 use crate::id::Id;
@@ -46,65 +44,6 @@ impl Status {
     }
 }
 
-/// What decided a verdict.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Tier {
-    /// The invariant's `--forbid-*` checks.
-    Exact,
-    /// Its English, read offline.
-    Reader,
-    /// A language model.
-    Judge,
-    /// Another invariant.
-    Precedence,
-}
-
-/// The offending words.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Evidence {
-    /// The words as the approach has them.
-    pub text: String,
-    /// Their line, counted from 1; none for a file that a diff changes as a whole.
-    pub line: Option<usize>,
-    /// In a diff, their file.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub file: Option<String>,
-    /// Their bytes in the approach; none in a diff.
-    #[serde(skip)]
-    pub(crate) span: Option<Range<usize>>,
-}
-
-impl Evidence {
-    pub(super) fn in_file(file: &str, line: Option<usize>, text: &str) -> Self {
-        Self { text: text.trim().to_owned(), line, file: Some(file.to_owned()), span: None }
-    }
-}
-
-impl Approach<'_> {
-    pub(super) fn quote(&self, span: Range<usize>) -> Evidence {
-        Evidence {
-            text: self.source[span.clone()].to_owned(),
-            line: Some(self.lines.at(span.start)),
-            file: None,
-            span: Some(span),
-        }
-    }
-
-    pub(super) fn evidence(&self, at: usize) -> Evidence {
-        let (Subject::Changes(changes), Some((file, line))) = (self.subject, self.sentence_of(at).site) else {
-            return self.quote(self.extent(at));
-        };
-        let (word, change) = (&self.words[at], &changes[file]);
-        match word.origin {
-            Origin::Line => Evidence::in_file(&change.path, line, &change.added[word.token.span.start].1),
-            _ => Evidence::in_file(&change.path, line, &format!("{} {}", change.verb(), change.path)),
-        }
-    }
-}
-
 /// How one invariant came out, and why.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -128,7 +67,7 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub(super) fn new(
+    pub(crate) fn new(
         invariant: &Invariant,
         status: Status,
         decided_by: Option<Tier>,
@@ -145,7 +84,7 @@ impl Verdict {
         }
     }
 
-    pub(super) fn overridden(invariant: &Invariant, winner: &Invariant, decided_by: Tier) -> Self {
+    pub(crate) fn overridden(invariant: &Invariant, winner: &Invariant, decided_by: Tier) -> Self {
         let reason = format!("{} invariant {} takes precedence: {}", winner.scope, winner.id, winner.text);
         Self { overridden_by: Some(winner.id), ..Self::new(invariant, Status::Overridden, Some(decided_by), reason) }
     }
@@ -168,7 +107,8 @@ impl Verdict {
         let finding = Finding::new(level, &format!("invariant-{id}"), message);
         let places = std::iter::once(self.evidence.as_ref()).chain(self.more_evidence.iter().map(Some));
         let placed = |evidence: Option<&Evidence>| {
-            evidence.and_then(|evidence| evidence.line).map_or(finding.clone(), |line| finding.clone().on_line(line))
+            let finding = Finding { region: evidence.and_then(|evidence| evidence.region), ..finding.clone() };
+            evidence.and_then(|evidence| evidence.line).map_or(finding.clone(), |line| finding.on_line(line))
         };
         places
             .filter(|_| self.objects())

@@ -268,8 +268,15 @@ impl Rule {
             forbid_commands: plain(&self.forbid_commands),
             forbid_patterns: plain(&self.forbid_patterns),
         };
-        NewInvariant { locked: self.locked, severity: self.severity, checks, ..NewInvariant::new(self.text.get_ref()) }
-            .validated()
+        let new = NewInvariant {
+            locked: self.locked,
+            severity: self.severity,
+            checks,
+            ..NewInvariant::new(self.text.get_ref())
+        }
+        .validated()?;
+        crate::check::validate(&new)?;
+        Ok(new)
     }
 
     fn offset_of(&self, error: &InvariantError) -> usize {

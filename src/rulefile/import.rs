@@ -13,7 +13,7 @@ use crate::text::excerpt;
 pub(super) type Result<T> = std::result::Result<T, StoreError>;
 
 /// What a preview gives an invariant that it would add. No stored one has it.
-const UNSTORED: Id = Id(0);
+const UNSTORED: Id = Id::new(0);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -131,7 +131,7 @@ impl Import {
         if let Some(owner) = to.owner.filter(|_| self.writes) {
             return store.invariants().add_dated(owner, new, rule.created_at.map(|date| date.0), Some(&self.reason));
         }
-        let (NewInvariant { text, locked, severity, overrides, checks }, created_at) = (new, String::new());
+        let (NewInvariant { text, locked, severity, overrides, checks, details }, created_at) = (new, String::new());
         let source_id = to.owner.and_then(Owner::source_id);
         Ok(Invariant {
             id: UNSTORED,
@@ -143,6 +143,8 @@ impl Import {
             severity,
             overrides,
             checks,
+            details,
+            is_trusted: true,
         })
     }
 
@@ -166,8 +168,8 @@ impl Import {
         if self.writes {
             return Ok((Effect::Changed, store.invariants().change(old.id, new, &self.reason)?));
         }
-        let NewInvariant { text, locked, severity, overrides, checks } = new;
-        Ok((Effect::Changed, Invariant { text, locked, severity, overrides, checks, ..old.clone() }))
+        let NewInvariant { text, locked, severity, overrides, checks, details } = new;
+        Ok((Effect::Changed, Invariant { text, locked, severity, overrides, checks, details, ..old.clone() }))
     }
 
     fn prune(&mut self, store: &mut Store, invariant: Invariant) -> Result<()> {

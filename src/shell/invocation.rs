@@ -35,6 +35,10 @@ pub(crate) struct Invocation {
     /// What else it acts on without naming it, such as the branch that is checked out.
     pub(crate) setting: Vec<String>,
     pub(crate) span: Range<usize>,
+    /// Where it runs, from the project's root.
+    pub(crate) folder: String,
+    /// All its words, as they are written.
+    pub(super) spelled: Vec<String>,
     /// How many of the first words follow a flag that we do not know, and so may be its value.
     pub(super) doubtful_words: usize,
     /// Whether it runs another command, as `env A=1 make` does.
@@ -79,6 +83,7 @@ impl Invocation {
             }
         }
         this.wraps = !rest.is_empty();
+        this.spelled = words[..words.len() - rest.len()].to_vec();
         (this, rest)
     }
 

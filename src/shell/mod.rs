@@ -11,6 +11,7 @@ mod syntax;
 mod tests;
 mod tools;
 mod variables;
+mod wording;
 
 pub(crate) use files::Access;
 pub(crate) use invocation::Invocation;

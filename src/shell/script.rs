@@ -18,6 +18,8 @@ const MAX_PIPED: usize = 32;
 pub(crate) struct Folder {
     pub(crate) root: String,
     pub(crate) current: String,
+    /// The branch that is checked out, if that is known.
+    pub(crate) branch: Option<String>,
 }
 
 impl Folder {
@@ -39,9 +41,17 @@ pub(crate) struct Script {
 
 impl Script {
     pub(crate) fn parse(text: &str, folder: &Folder) -> Self {
-        let mut script = Self { folder: folder.clone(), ..Self::default() };
+        let mut script = Self { folder: folder.clone(), branch: folder.branch.clone(), ..Self::default() };
         script.read(text, None, 0);
         script
+    }
+
+    pub(crate) fn may_run_more(&self) -> bool {
+        self.opaque
+    }
+
+    pub(crate) fn may_touch_more(&self) -> bool {
+        self.opaque
     }
 
     /// A nested script is reported at the place of the `outer` command that runs it.
@@ -129,6 +139,7 @@ impl Script {
             super::git::interpret(&mut run, &mut self.branch);
             folder.current = paths::join(&folder.current, run.value("-C").unwrap_or("."));
         }
+        run.folder = folder.locate(".");
         if !piped.is_empty() && !run.words.iter().any(|word| word == PLACEHOLDER || word.starts_with("$(")) {
             run.words.push(PLACEHOLDER.to_owned());
         }

@@ -124,7 +124,7 @@ fn files_are_followed_through_folders_redirections_and_pipes() {
     ] {
         assert_eq!(files(&parse(line)), expected, "{line}");
     }
-    let folder = Folder { root: "/repo".to_owned(), current: "/repo/src".to_owned() };
+    let folder = Folder { root: "/repo".to_owned(), current: "/repo/src".to_owned(), branch: None };
     assert_eq!(files(&Script::parse("rm a /repo/b /c", &folder)), "Delete src/a; Delete b; Delete /c");
 }
 

@@ -6,10 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::data::{items, rows, sections, split};
 
-const FILE: &str = include_str!("../../data/commands.txt");
+const FILES_OF_TABLES: [&str; 2] = [include_str!("../../data/commands.txt"), include_str!("../../data/meanings.txt")];
 
 fn section(name: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    static SECTIONS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| sections(FILE).collect());
+    static SECTIONS: LazyLock<FxHashMap<&str, &str>> =
+        LazyLock::new(|| FILES_OF_TABLES.into_iter().flat_map(sections).collect());
     rows(SECTIONS.get(name).unwrap_or(&""))
 }
 

@@ -33,15 +33,17 @@ impl Row {
     fn read(self) -> Result<Invariant> {
         let damaged = |column| StoreError::Query(format!("invariant {} has a damaged `{column}` column", self.id));
         Ok(Invariant {
-            id: Id(self.id),
+            id: Id::new(self.id),
             scope: Scope::ALL.into_iter().find(|scope| scope.name() == self.scope).ok_or_else(|| damaged("scope"))?,
-            source_id: self.source_id.map(Id),
+            source_id: self.source_id.map(Id::new),
             created_at: timestamp(self.created_at),
             locked: self.locked,
             severity: if self.severity == Severity::Warn.name() { Severity::Warn } else { Severity::Block },
-            overrides: self.overrides.map(Id),
+            overrides: self.overrides.map(Id::new),
             checks: serde_json::from_str(&self.checks).map_err(|_| damaged("checks"))?,
             text: self.text,
+            details: Default::default(),
+            is_trusted: true,
         })
     }
 }
@@ -53,11 +55,6 @@ fn in_precedence_order(rows: Vec<Row>) -> Result<Vec<Invariant>> {
 }
 
 impl InvariantRepository<'_> {
-    /// Stores an invariant and logs it.
-    pub fn add(&mut self, owner: Owner, new: NewInvariant) -> Result<Invariant> {
-        self.add_dated(owner, new, None, None)
-    }
-
     /// Every invariant of every scope, in precedence order.
     pub fn list(&mut self) -> Result<Vec<Invariant>> {
         in_precedence_order(table::table.load(&mut self.store.conn)?)
@@ -77,8 +74,8 @@ impl InvariantRepository<'_> {
     pub fn effective_for(&mut self, owner: Owner) -> Result<Vec<Invariant>> {
         // No row has id 0, which lets one query serve all three kinds of owner.
         let (plan, project) = match owner {
-            Owner::Plan(id) => (id.0, self.store.plan(id)?.project_id.0),
-            Owner::Project(id) => (0, self.store.project(id)?.id.0),
+            Owner::Plan(id) => (id.number, self.store.plan(id)?.project_id.number),
+            Owner::Project(id) => (0, self.store.project(id)?.id.number),
             Owner::Global => (0, 0),
         };
         let of = |scope: Scope, id: i64| table::scope.eq(scope.name()).and(table::source_id.eq(id));
@@ -94,7 +91,7 @@ impl InvariantRepository<'_> {
     }
 
     pub(crate) fn get(&mut self, id: Id) -> Result<Invariant> {
-        let row = table::table.find(id.0).first::<Row>(&mut self.store.conn).optional()?;
+        let row = table::table.find(id.number).first::<Row>(&mut self.store.conn).optional()?;
         row.ok_or_else(|| StoreError::UnknownInvariant(id.to_string()))?.read()
     }
 
@@ -114,17 +111,17 @@ impl InvariantRepository<'_> {
             }
             let values = (
                 table::scope.eq(owner.scope().name()),
-                table::source_id.eq(owner.source_id().map(|id| id.0)),
+                table::source_id.eq(owner.source_id().map(|id| id.number)),
                 table::text.eq(&new.text),
                 table::created_at.eq(date.unwrap_or_else(now)),
                 table::locked.eq(new.locked),
                 table::severity.eq(new.severity.name()),
-                table::overrides.eq(new.overrides.map(|id| id.0)),
+                table::overrides.eq(new.overrides.map(|id| id.number)),
                 table::checks.eq(serde_json::to_string(&new.checks).map_err(StoreError::query)?),
             );
             let id =
                 diesel::insert_into(table::table).values(values).returning(table::id).get_result(&mut store.conn)?;
-            let invariant = store.invariants().get(Id(id))?;
+            let invariant = store.invariants().get(Id::new(id))?;
             store.log_invariant(Action::Added, &invariant, reason, None)?;
             Ok(invariant)
         })
@@ -144,10 +141,10 @@ impl InvariantRepository<'_> {
                 table::text.eq(&new.text),
                 table::locked.eq(new.locked),
                 table::severity.eq(new.severity.name()),
-                table::overrides.eq(new.overrides.map(|id| id.0)),
+                table::overrides.eq(new.overrides.map(|id| id.number)),
                 table::checks.eq(serde_json::to_string(&new.checks).map_err(StoreError::query)?),
             );
-            diesel::update(table::table.find(id.0)).set(values).execute(&mut store.conn)?;
+            diesel::update(table::table.find(id.number)).set(values).execute(&mut store.conn)?;
             let changed = store.invariants().get(id)?;
             let [was, is] = [&old, &changed].map(|each| each.options().unwrap_or_else(|| "no options".to_owned()));
             store.log_invariant(Action::Changed, &changed, Some(reason), Some(format!("{is}; before: {was}")))?;
@@ -161,7 +158,7 @@ impl InvariantRepository<'_> {
             if invariant.locked && !unlock {
                 return Err(StoreError::Locked(id));
             }
-            diesel::delete(table::table.find(id.0)).execute(&mut store.conn)?;
+            diesel::delete(table::table.find(id.number)).execute(&mut store.conn)?;
             store.log_invariant(Action::Removed, &invariant, reason, None)?;
             Ok(invariant)
         })

@@ -65,18 +65,18 @@ impl Store {
     /// The newest `limit` entries, newest first.
     pub(crate) fn log(&mut self, invariant: Option<Id>, limit: u32) -> Result<Vec<LogEntry>> {
         let wanted = table::invariant_id
-            .eq(invariant.map_or(0, |id| id.0))
+            .eq(invariant.map_or(0, |id| id.number))
             .or(invariant.is_none().into_sql::<diesel::sql_types::Bool>());
         let query = table::table.filter(wanted).order(table::id.desc()).limit(limit.into());
         let rows: Vec<(i64, Row)> = query.select((table::id, Row::as_select())).load(&mut self.conn)?;
         let entry = |(id, row): (i64, Row)| LogEntry {
-            id: Id(id),
+            id: Id::new(id),
             created_at: timestamp(row.created_at),
             actor: row.actor,
             action: row.action,
-            invariant_id: row.invariant_id.map(Id),
+            invariant_id: row.invariant_id.map(Id::new),
             scope: row.scope,
-            source_id: row.source_id.map(Id),
+            source_id: row.source_id.map(Id::new),
             text: row.text,
             reason: row.reason,
             detail: row.detail,
@@ -93,9 +93,9 @@ impl Store {
         detail: Option<String>,
     ) -> Result<()> {
         let row = Row {
-            invariant_id: Some(invariant.id.0),
+            invariant_id: Some(invariant.id.number),
             scope: invariant.scope.name().to_owned(),
-            source_id: invariant.source_id.map(|id| id.0),
+            source_id: invariant.source_id.map(|id| id.number),
             detail: detail.or_else(|| invariant.options()).as_deref().map(storable),
             ..self.entry(action, Owner::Global, &invariant.text, reason)
         };
@@ -115,7 +115,7 @@ impl Store {
             action: action.name().to_owned(),
             invariant_id: None,
             scope: owner.scope().name().to_owned(),
-            source_id: owner.source_id().map(|id| id.0),
+            source_id: owner.source_id().map(|id| id.number),
             text: storable(text),
             reason: reason.map(storable),
             detail: None,

@@ -24,7 +24,7 @@ pub use error::StoreError;
 pub use invariants::InvariantRepository;
 pub(crate) use log::{Action, LogEntry};
 pub(crate) use plans::Plan;
-pub(crate) use projects::{Project, WorkingCopy};
+pub(crate) use projects::Project;
 pub(crate) use runs::{Run, RunStatus, StoredAttempt};
 pub(crate) use transfer::{Link, LinkKind};
 pub(crate) use watchdog::OnSilence;

@@ -28,7 +28,7 @@ type Row = (i64, i64, Option<String>, NaiveDateTime);
 
 impl From<Row> for Plan {
     fn from((id, project_id, goal, created_at): Row) -> Self {
-        Self { id: Id(id), project_id: Id(project_id), goal, created_at: timestamp(created_at) }
+        Self { id: Id::new(id), project_id: Id::new(project_id), goal, created_at: timestamp(created_at) }
     }
 }
 
@@ -42,37 +42,41 @@ impl Store {
         self.write(|store| {
             store.project(project)?;
             let values =
-                (table::project_id.eq(project.0), table::goal.eq(goal.map(storable)), table::created_at.eq(date));
-            Ok(Id(diesel::insert_into(table::table).values(values).returning(table::id).get_result(&mut store.conn)?))
+                (table::project_id.eq(project.number), table::goal.eq(goal.map(storable)), table::created_at.eq(date));
+            Ok(Id::new(
+                diesel::insert_into(table::table).values(values).returning(table::id).get_result(&mut store.conn)?,
+            ))
         })
     }
 
     pub(crate) fn plan(&mut self, id: Id) -> Result<Plan> {
-        let row = table::table.find(id.0).first::<Row>(&mut self.conn).optional()?;
+        let row = table::table.find(id.number).first::<Row>(&mut self.conn).optional()?;
         row.map(Plan::from).ok_or_else(|| StoreError::UnknownPlan(id.to_string()))
     }
 
     pub(crate) fn plans(&mut self, project: Id) -> Result<Vec<Plan>> {
-        let rows = table::table.filter(table::project_id.eq(project.0)).order(table::id).load::<Row>(&mut self.conn)?;
+        let rows =
+            table::table.filter(table::project_id.eq(project.number)).order(table::id).load::<Row>(&mut self.conn)?;
         Ok(rows.into_iter().map(Plan::from).collect())
     }
 
     pub(crate) fn set_goal(&mut self, plan: Id, goal: &str) -> Result<()> {
-        diesel::update(table::table.find(plan.0)).set(table::goal.eq(storable(goal))).execute(&mut self.conn)?;
+        diesel::update(table::table.find(plan.number)).set(table::goal.eq(storable(goal))).execute(&mut self.conn)?;
         Ok(())
     }
 
     /// The plan that the working copy at `root` is on, if it belongs to `project`.
     pub(crate) fn current_plan(&mut self, root: &str, project: Id) -> Result<Option<Id>> {
         let chosen = current::table.find((&self.machine, root)).select(current::plan_id);
-        let query = table::table.filter(table::id.eq_any(chosen).and(table::project_id.eq(project.0)));
-        Ok(query.select(table::id).first(&mut self.conn).optional()?.map(Id))
+        let query = table::table.filter(table::id.eq_any(chosen).and(table::project_id.eq(project.number)));
+        Ok(query.select(table::id).first(&mut self.conn).optional()?.map(Id::new))
     }
 
     pub(crate) fn set_current_plan(&mut self, root: &str, plan: Id) -> Result<()> {
         self.write(|store| {
             diesel::delete(current::table.find((&store.machine, root))).execute(&mut store.conn)?;
-            let values = (current::machine.eq(&store.machine), current::path.eq(root), current::plan_id.eq(plan.0));
+            let values =
+                (current::machine.eq(&store.machine), current::path.eq(root), current::plan_id.eq(plan.number));
             diesel::insert_into(current::table).values(values).execute(&mut store.conn)?;
             Ok(())
         })
@@ -90,7 +94,7 @@ impl Store {
                 };
                 if let Some(rest) = path.strip_prefix(from).filter(is_own) {
                     diesel::delete(current::table.find((&store.machine, &path))).execute(&mut store.conn)?;
-                    store.set_current_plan(&format!("{to}{rest}"), Id(plan))?;
+                    store.set_current_plan(&format!("{to}{rest}"), Id::new(plan))?;
                 }
             }
             Ok(())
@@ -102,7 +106,7 @@ impl Store {
         self.write(|store| {
             let title = store.plan(id)?.title();
             store.retire(Owner::Plan(id), &title, reason)?;
-            diesel::delete(table::table.find(id.0)).execute(&mut store.conn)?;
+            diesel::delete(table::table.find(id.number)).execute(&mut store.conn)?;
             Ok(())
         })
     }

@@ -8,30 +8,10 @@ use super::schema::{project_links as links, projects as table};
 use super::{Action, Result, Store, StoreError, now};
 use crate::id::Id;
 use crate::invariant::{Owner, timestamp};
+use crate::repo::WorkingCopy;
 
 pub(super) const PATH: &str = "path";
 pub(super) const REMOTE: &str = "remote";
-
-/// Where a command runs, as the database needs to know it.
-#[derive(Debug, Clone)]
-pub(crate) struct WorkingCopy {
-    /// The top of this checkout.
-    pub(crate) root: String,
-    /// What its current plan is kept under: `root` or, for a worktree, its git folder, which stays when it moves.
-    pub(crate) checkout: String,
-    /// The top of the main checkout: the same for all worktrees of a repository.
-    pub(crate) home: String,
-    /// `origin`, in a form that is the same over SSH and HTTPS.
-    pub(crate) remote: Option<String>,
-    pub(crate) is_repository: bool,
-}
-
-impl WorkingCopy {
-    /// A folder outside any repository.
-    pub(crate) fn plain(path: &str) -> Self {
-        Self { root: path.into(), checkout: path.into(), home: path.into(), remote: None, is_repository: false }
-    }
-}
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Project {
@@ -44,7 +24,7 @@ type Row = (i64, String, NaiveDateTime);
 
 impl From<Row> for Project {
     fn from((id, name, created_at): Row) -> Self {
-        Self { id: Id(id), name, created_at: timestamp(created_at) }
+        Self { id: Id::new(id), name, created_at: timestamp(created_at) }
     }
 }
 
@@ -63,7 +43,7 @@ impl Store {
                 free = format!("{name}-{suffix}");
             }
             let insert = diesel::insert_into(table::table).values((table::name.eq(free), table::created_at.eq(date)));
-            Ok(Id(insert.returning(table::id).get_result(&mut store.conn)?))
+            Ok(Id::new(insert.returning(table::id).get_result(&mut store.conn)?))
         })
     }
 
@@ -82,7 +62,7 @@ impl Store {
 
     /// Finds a project by its id or its name.
     pub(crate) fn project_named(&mut self, name: &str) -> Result<Project> {
-        let id = Id::parse(name).map_or(0, |id| id.0);
+        let id = Id::parse(name).map_or(0, |id| id.number);
         let row =
             table::table.filter(table::id.eq(id).or(table::name.eq(name))).first::<Row>(&mut self.conn).optional()?;
         row.map(Project::from).ok_or_else(|| StoreError::UnknownProject(name.to_owned()))
@@ -160,7 +140,7 @@ impl Store {
         let mut of_kind = |kind: &'static str| {
             let here = links::kind.eq(kind).and(links::machine.eq(self.machine_of(kind)));
             links::table
-                .filter(here.and(links::project_id.eq(project.0)))
+                .filter(here.and(links::project_id.eq(project.number)))
                 .select(links::value)
                 .order(links::value)
                 .load(&mut self.conn)
@@ -176,7 +156,7 @@ impl Store {
                 store.remove_plan(plan.id, reason)?;
             }
             store.retire(Owner::Project(id), &name, reason)?;
-            diesel::delete(table::table.find(id.0)).execute(&mut store.conn)?;
+            diesel::delete(table::table.find(id.number)).execute(&mut store.conn)?;
             Ok(())
         })
     }
@@ -200,7 +180,7 @@ impl Store {
 
     fn linked(&mut self, kind: &str, value: &str) -> Result<Option<(Id, bool)>> {
         let link = links::table.find((kind, self.machine_of(kind), value)).select((links::project_id, links::by_hand));
-        Ok(link.first(&mut self.conn).optional()?.map(|(id, by_hand)| (Id(id), by_hand)))
+        Ok(link.first(&mut self.conn).optional()?.map(|(id, by_hand)| (Id::new(id), by_hand)))
     }
 
     fn set_link(&mut self, kind: &str, value: &str, project: Id, by_hand: bool) -> Result<()> {
@@ -218,7 +198,7 @@ impl Store {
         self.write(|store| {
             diesel::delete(links::table.find((kind, machine, value))).execute(&mut store.conn)?;
             let key = (links::kind.eq(kind), links::machine.eq(machine), links::value.eq(value));
-            let values = (key, links::by_hand.eq(by_hand), links::project_id.eq(project.0));
+            let values = (key, links::by_hand.eq(by_hand), links::project_id.eq(project.number));
             diesel::insert_into(links::table).values(values).execute(&mut store.conn)?;
             Ok(())
         })

@@ -60,7 +60,7 @@ impl Store {
 
     pub(crate) fn start_dated_run(&mut self, plan: Id, goal: &str, model: &str, date: NaiveDateTime) -> Result<Id> {
         let values = (
-            table::plan_id.eq(plan.0),
+            table::plan_id.eq(plan.number),
             table::goal.eq(storable(goal)),
             table::model.eq(storable(model)),
             table::status.eq(RunStatus::Unfinished.name()),
@@ -68,13 +68,15 @@ impl Store {
         );
         // In a transaction: outside one, SQLite returns the id before a full disk fails the commit.
         self.write(|store| {
-            Ok(Id(diesel::insert_into(table::table).values(values).returning(table::id).get_result(&mut store.conn)?))
+            Ok(Id::new(
+                diesel::insert_into(table::table).values(values).returning(table::id).get_result(&mut store.conn)?,
+            ))
         })
     }
 
     pub(crate) fn save_attempt(&mut self, run: Id, attempt: &StoredAttempt) -> Result<()> {
         let values = (
-            attempts::run_id.eq(run.0),
+            attempts::run_id.eq(run.number),
             attempts::number.eq(attempt.number),
             attempts::draft.eq(storable(&attempt.draft)),
             attempts::score.eq(attempt.score),
@@ -82,7 +84,7 @@ impl Store {
             attempts::findings.eq(serde_json::to_string(&attempt.findings).map_err(StoreError::query)?),
         );
         self.write(|store| {
-            diesel::delete(attempts::table.find((run.0, attempt.number))).execute(&mut store.conn)?;
+            diesel::delete(attempts::table.find((run.number, attempt.number))).execute(&mut store.conn)?;
             diesel::insert_into(attempts::table).values(values).execute(&mut store.conn)?;
             Ok(())
         })
@@ -90,7 +92,7 @@ impl Store {
 
     pub(crate) fn finish_run(&mut self, run: Id, status: RunStatus, strategy: Option<&str>) -> Result<()> {
         let values = (table::status.eq(status.name()), table::strategy.eq(strategy.map(storable)));
-        diesel::update(table::table.find(run.0)).set(values).execute(&mut self.conn)?;
+        diesel::update(table::table.find(run.number)).set(values).execute(&mut self.conn)?;
         Ok(())
     }
 
@@ -107,18 +109,20 @@ impl Store {
     pub(crate) fn runs(&mut self, plan: Id) -> Result<Vec<Run>> {
         type Row = (i64, i64, String, String, String, Option<String>, NaiveDateTime);
         let rows =
-            table::table.filter(table::plan_id.eq(plan.0)).order(table::id.desc()).load::<Row>(&mut self.conn)?;
+            table::table.filter(table::plan_id.eq(plan.number)).order(table::id.desc()).load::<Row>(&mut self.conn)?;
         let run = |(id, _, goal, model, status, strategy, time): Row| {
             let status = serde_json::from_value(status.into()).map_err(StoreError::query)?;
-            Ok(Run { id: Id(id), goal, model, status, strategy, created_at: timestamp(time) })
+            Ok(Run { id: Id::new(id), goal, model, status, strategy, created_at: timestamp(time) })
         };
         rows.into_iter().map(run).collect()
     }
 
     pub(crate) fn attempts(&mut self, run: Id) -> Result<Vec<StoredAttempt>> {
         type Row = (i64, i32, String, f64, bool, String);
-        let rows =
-            attempts::table.filter(attempts::run_id.eq(run.0)).order(attempts::number).load::<Row>(&mut self.conn)?;
+        let rows = attempts::table
+            .filter(attempts::run_id.eq(run.number))
+            .order(attempts::number)
+            .load::<Row>(&mut self.conn)?;
         let attempt = |(_, number, draft, score, valid, findings): Row| {
             Ok(StoredAttempt {
                 number,

@@ -10,6 +10,7 @@ use super::*;
 use crate::finding::Finding;
 use crate::id::Id;
 use crate::invariant::{Checks, Invariant, NewInvariant, Owner, Scope, Severity};
+use crate::repo::WorkingCopy;
 
 fn on_both(test: impl Fn(&mut Store)) {
     let folder = tempfile::tempdir().unwrap();
@@ -69,7 +70,14 @@ fn an_invariant_comes_back_with_every_field() {
             forbid_patterns: vec![r"\bFIXME".to_owned()],
         };
         let text = "Don't say \"naïve\"; 100% 🦀".to_owned();
-        let new = NewInvariant { text, locked: true, severity: Severity::Warn, overrides: Some(global.id), checks };
+        let new = NewInvariant {
+            text,
+            locked: true,
+            severity: Severity::Warn,
+            overrides: Some(global.id),
+            checks,
+            details: Default::default(),
+        };
         let added = store.invariants().add(Owner::Project(project), new.clone()).unwrap();
         assert_eq!((added.scope, added.source_id, added.definition()), (Scope::Project, Some(project), new));
         assert_eq!(store.invariants().list().unwrap(), [added, global]);
@@ -93,7 +101,7 @@ fn the_effective_invariants_are_the_plans_its_projects_and_the_global_ones_in_th
         assert_eq!(texts(store.invariants().list_effective(plan)), ["plan", "later", "project", "global"]);
         assert_eq!(texts(store.invariants().effective_for(Owner::Project(other))), ["other", "global"]);
         assert_eq!(texts(store.invariants().effective_for(Owner::Global)), ["global"]);
-        assert!(matches!(store.invariants().list_effective(Id(99)), Err(StoreError::UnknownPlan(_))));
+        assert!(matches!(store.invariants().list_effective(Id::new(99)), Err(StoreError::UnknownPlan(_))));
     });
 }
 
@@ -106,7 +114,7 @@ fn removing_is_logged_frees_no_id_and_ends_overrides_of_it() {
         assert_eq!(store.invariants().remove(first.id).unwrap(), first);
         assert!(matches!(store.invariants().remove(first.id), Err(StoreError::UnknownInvariant(_))));
         assert_eq!(store.invariants().remove(second.id).unwrap().overrides, None);
-        assert_eq!(add(store, Owner::Global, "third").id, Id(3));
+        assert_eq!(add(store, Owner::Global, "third").id, Id::new(3));
         assert_eq!(actions(store), ["added", "added", "removed", "removed", "added"]);
         let newest = store.log(Some(first.id), 1).unwrap();
         assert!(matches!(&newest[..], [entry] if entry.text == "first" && entry.actor == "ada"), "{newest:?}");
@@ -123,8 +131,8 @@ fn an_invariant_that_is_refused_leaves_no_row_and_no_entry() {
         };
         assert!(matches!(refusal(Owner::Global, " ", None), StoreError::Invalid(_)));
         assert!(matches!(refusal(Owner::Global, "a\0b", None), StoreError::Invalid(_)));
-        assert!(matches!(refusal(Owner::Plan(Id(9)), "rule", None), StoreError::UnknownPlan(_)));
-        assert!(matches!(refusal(Owner::Project(Id(9)), "rule", None), StoreError::UnknownProject(_)));
+        assert!(matches!(refusal(Owner::Plan(Id::new(9)), "rule", None), StoreError::UnknownPlan(_)));
+        assert!(matches!(refusal(Owner::Project(Id::new(9)), "rule", None), StoreError::UnknownProject(_)));
         assert!(matches!(refusal(Owner::Global, "rule", foreign), StoreError::CannotOverride { .. }));
         assert!(matches!(refusal(Owner::Plan(plan), "rule", foreign), StoreError::CannotOverride { .. }));
         assert_eq!(texts(store.invariants().list()), ["foreign"]);

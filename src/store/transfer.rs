@@ -34,7 +34,7 @@ impl Store {
     pub(crate) fn every_link(&mut self, project: Id) -> Result<Vec<Link>> {
         let columns = (links::kind, links::machine, links::value, links::by_hand);
         let mut rows: Vec<(String, String, String, bool)> =
-            links::table.filter(links::project_id.eq(project.0)).select(columns).load(&mut self.conn)?;
+            links::table.filter(links::project_id.eq(project.number)).select(columns).load(&mut self.conn)?;
         rows.sort();
         let link = |(kind, machine, value, by_hand)| {
             let kind = if kind == PATH { LinkKind::Path } else { LinkKind::Remote };
@@ -45,7 +45,7 @@ impl Store {
 
     /// The machine and the path of each working copy that is on a plan.
     pub(crate) fn checkouts_on(&mut self, plan: Id) -> Result<Vec<(Option<String>, String)>> {
-        let query = current::table.filter(current::plan_id.eq(plan.0)).select((current::machine, current::path));
+        let query = current::table.filter(current::plan_id.eq(plan.number)).select((current::machine, current::path));
         let mut rows: Vec<(String, String)> = query.load(&mut self.conn)?;
         rows.sort();
         Ok(rows.into_iter().map(|(machine, path)| (named(machine), path)).collect())
@@ -54,7 +54,7 @@ impl Store {
     /// The project that has this link.
     pub(crate) fn holder_of(&mut self, link: &Link) -> Result<Option<Id>> {
         let query = links::table.find(self.key_of(link)).select(links::project_id);
-        Ok(query.first(&mut self.conn).optional()?.map(Id))
+        Ok(query.first(&mut self.conn).optional()?.map(Id::new))
     }
 
     pub(crate) fn restore_project(&mut self, name: &str, date: Option<NaiveDateTime>, reason: &str) -> Result<Id> {
@@ -86,7 +86,7 @@ impl Store {
     pub(crate) fn restore_current_plan(&mut self, machine: Option<&str>, path: &str, plan: Id) -> Result<()> {
         let (machine, path) = (self.machine_called(machine), storable(path));
         if current::table.find((&machine, &path)).count().get_result::<i64>(&mut self.conn)? == 0 {
-            let values = (current::machine.eq(machine), current::path.eq(path), current::plan_id.eq(plan.0));
+            let values = (current::machine.eq(machine), current::path.eq(path), current::plan_id.eq(plan.number));
             diesel::insert_into(current::table).values(values).execute(&mut self.conn)?;
         }
         Ok(())

@@ -10,10 +10,11 @@ use std::num::NonZeroUsize;
 use crate::finding::{Finding, Level};
 use crate::gate::{Gate, GateError, Prompt, Stop};
 use crate::id::Id;
-use crate::invariant::{Owner, Report, Subject};
+use crate::invariant::{Owner, Report};
 use crate::llm::{Model, Request};
 use crate::reflect::{self, Attempt, Evaluation, OnFailure, Produced, ReflectionLoop, Steps};
 use crate::store::{RunStatus, StoreError, StoredAttempt};
+use crate::subject::Subject;
 use crate::testplan::{Rigor, Validation, validate_test_plan};
 use crate::text::count;
 

@@ -14,7 +14,8 @@ use crate::agent::value::{is_true, number, prose, to_list, to_text};
 use crate::agent::{AgentError, Result, attempted};
 use crate::finding::Finding;
 use crate::gate::{Doubt, Gate, GateError, Unattended};
-use crate::invariant::{Invariant, Status, Subject};
+use crate::invariant::{Invariant, Status};
+use crate::subject::Subject;
 use crate::testplan::{Rigor, validate_test_plan};
 
 /// A score from here up is a pass.
@@ -162,7 +163,11 @@ impl Run<'_, '_> {
         let mut policy = self.host.policy.clone();
         policy.strict |= self.parameter(call, "strict", state)?.is_some_and(|strict| is_true(&strict));
         for rule in to_list(&self.parameter(call, "invariants", state)?.unwrap_or_default()) {
-            let rule = Invariant::inline(policy.inline.len() + 1, &to_text(&rule));
+            let rule = Invariant::inline(
+                policy.inline.len() + 1,
+                &to_text(&rule),
+                &crate::invariant::timestamp(chrono::Utc::now().naive_utc()),
+            );
             policy.inline.push(rule.map_err(|error| AgentError::Misconfigured(error.to_string()))?);
         }
         let (mut report, doubt) =

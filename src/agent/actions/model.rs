@@ -10,8 +10,8 @@ use crate::agent::state::State;
 use crate::agent::value::{Map, number, prose, to_list, to_text};
 use crate::agent::{AgentError, Result};
 use crate::gate::{GateError, Prompt};
-use crate::invariant::Subject;
 use crate::llm::{Embedded, LlmError, Message, Model, Reply, Request, Server};
+use crate::subject::Subject;
 
 const OLLAMA: &str = "http://localhost:11434";
 const OLLAMA_JUDGE: &str = "gemma3:4b";

@@ -12,12 +12,14 @@ use crate::cli::settings::{config_file, variable};
 use crate::cli::{Exit, Failure, Result, input, output};
 use crate::gate::{Gate, GateError, Policy, Unattended};
 use crate::hook::{Act, Guard, Host, Payload, Work, settings};
-use crate::invariant::Subject;
 use crate::llm::Model;
-use crate::patch::MAX_PATCH_BYTES;
-use crate::store::WorkingCopy;
+use crate::repo::patch::MAX_PATCH_BYTES;
+use crate::subject::Subject;
+
+use crate::repo;
+use crate::repo::WorkingCopy;
+use crate::shell::Folder;
 use crate::text::MEGABYTE;
-use crate::workspace;
 
 /// The code with which every host is stopped. Wrong usage has it too, and so blocks as well.
 const BLOCK: Exit = Exit::Usage;
@@ -43,7 +45,7 @@ enum Answer {
 impl Args {
     pub(super) fn run(self, host: Host) -> Exit {
         let deadline = self.deadline.map_or(settings::deadline(self.judge), Duration::from_secs);
-        crate::invariant::load_ahead();
+        crate::reader::load_ahead();
         let sender = Arc::new(OnceLock::new());
         let known = Arc::clone(&sender);
         let answer = within(deadline, move || {
@@ -123,14 +125,24 @@ fn decide(payload: &Payload, judge: bool) -> Result<Answer> {
         let foreign =
             copies.iter().filter(|other| other.root != copy.root && (other.home == copy.home || !holds_session));
         let foreign: Vec<_> = foreign.map(|other| Path::new(&other.root)).collect();
-        let (folder, changes) = (work.folder(&copy.root), work.changes(&copy.root, &foreign));
+        let (folder, changes) = (
+            Folder { branch: repo::current_branch(&copy.root)?, ..work.folder(&copy.root) },
+            work.changes(&copy.root, &foreign),
+        );
         context.copy = copy.clone();
         let owner = if position == 0 { owner } else { context.owner(&Target::default())? };
-        let policy = Policy { owner, inline: Vec::new(), judge: judge.clone(), strict: false, waiver_reason: None };
+        let policy = Policy {
+            owner,
+            inline: Vec::new(),
+            shared: Vec::new(),
+            judge: judge.clone(),
+            strict: false,
+            waiver_reason: None,
+        };
         let mut operator = Unattended;
         let mut gate = Gate::new(&mut context.store, &mut operator, policy);
         let subjects = [
-            (!changes.is_empty()).then_some(("edit", Subject::Changes(&changes))),
+            (!changes.files.is_empty()).then_some(("edit", Subject::Change(&changes))),
             work.command.as_deref().map(|command| ("command", Subject::Command(command, &folder))),
             work.plan.as_deref().map(|plan| ("plan", Subject::Prose(plan))),
         ];
@@ -155,10 +167,10 @@ fn checkouts(session: &WorkingCopy, work: &Work) -> Result<Vec<WorkingCopy>> {
     let mut copies = vec![session.clone()];
     for folder in work.enclosing(&session.root) {
         // A worktree inside its main checkout has the same project, and a plan of its own.
-        copies.extend(Some(workspace::discover(folder)?).filter(|copy| copy.home != session.home));
+        copies.extend(Some(repo::discover(folder)?).filter(|copy| copy.home != session.home));
     }
     for folder in work.repositories().iter().filter(|folder| **folder != Path::new(&session.root)) {
-        let copy = workspace::discover(folder)?;
+        let copy = repo::discover(folder)?;
         if copies.iter().all(|known| known.root != copy.root) {
             copies.push(copy);
         }

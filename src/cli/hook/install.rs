@@ -9,8 +9,8 @@ use crate::cli::output::{self, Output};
 use crate::cli::{Failure, Result, input};
 use crate::hook::Host;
 use crate::hook::settings::Settings;
+use crate::repo;
 use crate::text::printable;
-use crate::workspace;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -52,7 +52,7 @@ impl Args {
     }
 
     fn read(&self) -> Result<Settings> {
-        Ok(Settings::read(Path::new(&workspace::discover(Path::new("."))?.root), self.host)?)
+        Ok(Settings::read(Path::new(&repo::discover(Path::new("."))?.root), self.host)?)
     }
 
     fn show(&self, settings: &Settings, installed: bool, changed: bool, state: &str) -> Result {

@@ -56,8 +56,10 @@ impl Args {
             severity: self.severity.severity(),
             overrides,
             checks,
+            details: Default::default(),
         }
         .validated()?;
+        crate::check::validate(&new).map_err(crate::invariant::InvariantError::from)?;
         let mut context = Context::open()?;
         let (invariant, is_new) = context.change(scope, &self.place.target, |store, owner| {
             // A set-up script can then run twice without piling up copies.

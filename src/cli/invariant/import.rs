@@ -9,10 +9,10 @@ use crate::cli::operator::confirm;
 use crate::cli::output::{self, Output};
 use crate::cli::{Failure, Result, input};
 use crate::invariant::{Owner, Scope};
+use crate::repo;
 use crate::rulefile::{Contents, FileError, Import, Instructions, LeftOut, RuleFile};
 use crate::store::Store;
 use crate::text::{MAX_TEXT_BYTES, MEGABYTE, TextError};
-use crate::workspace;
 
 /// Room for the export of a full database.
 const MAX_FILE_BYTES: usize = 64 * MEGABYTE;
@@ -119,7 +119,7 @@ impl Args {
             return Err(Failure::failed(format!("{name} holds invariants as JSON, which is not imported"))
                 .hint("`agents invariant export` without --format writes the TOML that is"));
         }
-        let root = workspace::discover(Path::new("."))?.root;
+        let root = repo::discover(Path::new("."))?.root;
         let path = Some(&*self.file).filter(|path| *path != "-");
         let Instructions { rules, left_out, .. } = Instructions::read(name, text, path, Path::new(&root));
         for part in &left_out {

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use crate::cli::Result;
 use crate::cli::context::{Context, Target};
 use crate::cli::output::{self, BOLD, DIM, Output, YELLOW, paint};
-use crate::invariant::{Invariant, InvariantEvaluator, Severity, text_key};
+use crate::evaluate::InvariantEvaluator;
+use crate::invariant::{Invariant, Severity, text_key};
 use crate::text::printable;
 
 /// List the invariants that apply here, in precedence order

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::cli::output::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW, paint};
-use crate::invariant::{Invariant, Severity, explain};
+use crate::evaluate::explain;
+use crate::invariant::{Invariant, Severity};
 use crate::rulefile::{Change, Effect, Import, LeftOut};
 use crate::text::{count, excerpt, printable};
 

@@ -5,7 +5,8 @@ use serde_json::json;
 use crate::cli::Result;
 use crate::cli::context::Context;
 use crate::cli::output::{self, BOLD, DIM, Output, paint};
-use crate::invariant::{Explanation, Invariant, explain};
+use crate::evaluate::{Explanation, explain};
+use crate::invariant::Invariant;
 use crate::text::printable;
 
 /// Show an invariant, how it is read, and what can decide it

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::findings::{Diagnostic, Place};
 use super::{CYAN, GREEN, RED, YELLOW, paint};
-use crate::invariant::{Evidence, Report, Status, Tier, Verdict, explain};
+use crate::evaluate::explain;
+use crate::invariant::{Evidence, Report, Status, Tier, Verdict};
 use crate::text::{count, excerpt, printable};
 
 /// With more places than this, the rest are counted.

@@ -5,9 +5,9 @@ use std::path::Path;
 use serde_json::json;
 
 use super::Adapter;
-use crate::hook::edit::Edit;
 use crate::hook::payload::Fields;
 use crate::hook::{Act, Result};
+use crate::repo::Edit;
 
 const EVENT: &str = "preToolUse";
 

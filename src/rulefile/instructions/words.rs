@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::data::{items, rows, sections};
-use crate::invariant::looks_like_rule;
+use crate::reader::looks_like_rule;
 
 const FILE: &str = include_str!("../../../data/instructions.txt");
 const ENGLISH: &str = include_str!("../../../data/english.txt");

@@ -1,0 +1,161 @@
+//! What only the rest of a sentence shows, so that one pass from the left cannot see it.
+
+use crate::reader::approach::{Link, Stance, Word};
+use crate::reader::english::{Ending, Shape, Tags, lexicon};
+
+pub(super) fn revise(words: &mut [Word]) {
+    join_particles(words);
+    carry_objects_forward(words);
+    carry_choice_back(words);
+    notice_means(words);
+    notice_roads_not_taken(words);
+    notice_topics(words);
+    notice_requests(words);
+    notice_entries(words);
+    notice_switched_off(words);
+    notice_dependencies(words);
+}
+
+/// "Take the call out" is "take out the call".
+fn join_particles(words: &mut [Word]) {
+    for at in 0..words.len() {
+        let particle = words[at].token.text.split(' ').next().filter(|first| matches!(*first, "out" | "off"));
+        if let Some(verb) = words[at].verb.filter(|&verb| verb < at)
+            && let Some(joined) = particle.and_then(|particle| words[verb].token.with_particle(particle))
+        {
+            words[verb].reword(joined);
+        }
+    }
+}
+
+/// In "open the file and add a line" and "find the check and change it", the later verb acts on the earlier object.
+fn carry_objects_forward(words: &mut [Word]) {
+    let verbs: Vec<usize> = (0..words.len()).filter(|&at| words[at].link == Link::Verb).collect();
+    for (&first, &second) in verbs.iter().zip(verbs.iter().skip(1)) {
+        let elsewhere = words.iter().any(|word| word.verb == Some(second) && word.path.is_some());
+        let visited = words[first].is(Tags::VISIT) && words[second].is(Tags::WRITE);
+        let by_pronoun = words[first].is(Tags::READ)
+            && words[second].is(Tags::MODIFY | Tags::REMOVE | Tags::REPLACE)
+            && words.get(second + 1).is_some_and(|next| next.is(Tags::PRONOUN));
+        if (visited || by_pronoun) && !elsewhere && words[second].stance == Stance::Proposed {
+            for word in words.iter_mut().filter(|word| word.verb == Some(first) && word.link != Link::Verb) {
+                word.verb = Some(second);
+                if visited && matches!(word.link, Link::Object | Link::Target) {
+                    word.link = Link::Place;
+                }
+            }
+        }
+    }
+}
+
+/// In "lodash is banned, but I will use it", the one name before "it" is what is used.
+fn carry_choice_back(words: &mut [Word]) {
+    let Some(verb) = words.iter().position(|word| word.link == Link::Verb && word.stance == Stance::Proposed) else {
+        return;
+    };
+    let refers_back = |next: &Word| next.token.is_pronoun() || next.token.text == "that" && verb + 2 == words.len();
+    if !matches!(&*words[verb].token.text, "use" | "go with") || !words.get(verb + 1).is_some_and(refers_back) {
+        return;
+    }
+    let names: Vec<_> = (0..verb).filter(|&at| words[at].is(Tags::NAME) || words[at].token.is_literal()).collect();
+    if let [name] = names[..] {
+        (words[name].verb, words[name].link, words[name].stance) = (Some(verb), Link::Object, Stance::Proposed);
+    }
+}
+
+/// "I could use X, but …" and "normally I use X; here …" turn X down.
+fn notice_roads_not_taken(words: &mut [Word]) {
+    let Some(turn) = words.iter().position(|word| word.token.text == "but" || word.token.is_mark(';')) else { return };
+    let is_habit = |word: &Word| matches!(&*word.token.text, "could" | "normally" | "usually" | "ordinarily");
+    if words[..turn].iter().take(3).any(is_habit) {
+        words[..turn].iter_mut().for_each(|word| word.stance = Stance::Mentioned);
+    }
+}
+
+/// What follows "an alternative to", "a check for uses of" or "stop" with a verb is not brought in, nor is the X of
+/// "X-free".
+fn notice_topics(words: &mut [Word]) {
+    for at in 1..words.len() {
+        let (before, word) = (&words[at - 1], &words[at]);
+        if word.token.text == "free" && before.token.span.end + 1 == word.token.span.start {
+            words[at - 1].stance = words[at - 1].stance.max(Stance::Denied);
+            continue;
+        }
+        let stance = match (&*before.token.text, &*word.token.text) {
+            ("alternative" | "replacement" | "substitute" | "successor", "to" | "for") => Stance::Mentioned,
+            ("for", "uses" | "usages" | "occurrences") => Stance::Mentioned,
+            ("comment" | "note", "saying" | "explaining") => Stance::Mentioned,
+            ("stop", _) if word.is(Tags::VERB) && word.token.ending == Ending::Ing => Stance::Denied,
+            _ => continue,
+        };
+        let goes_on = |word: &&mut Word| {
+            !matches!(word.token.shape, Shape::Mark(_)) && !word.is(Tags::AND | Tags::THEN | Tags::WITH)
+        };
+        words[at + 1..].iter_mut().take_while(goes_on).for_each(|word| word.stance = word.stance.max(stance));
+    }
+}
+
+/// In "ask a designer to approve it", somebody else approves, if anyone does.
+fn notice_requests(words: &mut [Word]) {
+    for at in 1..words.len() {
+        let is_asked = words[at].link == Link::Verb
+            && words[at - 1].is(Tags::TO)
+            && words[at - 1].verb.is_some_and(|verb| words[verb].token.text == "ask" && verb + 2 < at);
+        let task = words[at..].iter_mut().take_while(|word| is_asked && word.verb == Some(at));
+        task.for_each(|word| word.stance = word.stance.max(Stance::Stated));
+    }
+}
+
+/// In "report the size with `printf`", the size is only spoken of, but the code is used.
+fn notice_means(words: &mut [Word]) {
+    for at in 1..words.len() {
+        let (word, before) = (&words[at], &words[at - 1]);
+        let Some(verb) = word.verb.filter(|&verb| words[verb].is(Tags::TELL) && verb < at) else { continue };
+        let is_plain = |between: &Word| !between.is(Tags::GRAMMAR - Tags::DETERMINER - Tags::OF);
+        if word.token.shape == Shape::Code && before.is(Tags::WITH) && words[verb..at - 1].iter().all(is_plain) {
+            words[at].stance = words[verb].stance;
+        }
+    }
+}
+
+/// "With `sandbox` off" does without it.
+fn notice_switched_off(words: &mut [Word]) {
+    for at in 1..words.len() {
+        let is_off = matches!(&*words[at].token.text, "off" | "disabled");
+        let setting = &mut words[at - 1];
+        if is_off && setting.token.shape == Shape::Code && setting.link == Link::Means {
+            setting.stance = setting.stance.max(Stance::Denied);
+        }
+    }
+}
+
+/// What is added to an ignore file or a deny list is only named there.
+fn notice_entries(words: &mut [Word]) {
+    let denylist = lexicon().term("denylist");
+    let is_list = |word: &&Word| {
+        (word.is_file(".*ignore") || word.token.term == denylist) && matches!(word.link, Link::Place | Link::Target)
+    };
+    let Some(verb) = words.iter().find(is_list).and_then(|list| list.verb) else { return };
+    for word in words.iter_mut().filter(|word| word.verb == Some(verb) && word.link == Link::Object) {
+        word.stance = Stance::Mentioned;
+    }
+}
+
+/// What is installed or pulled in by name is a dependency, whether or not that is said.
+fn notice_dependencies(words: &mut [Word]) {
+    let (manifest, dependency) = (lexicon().term("manifest"), lexicon().term("dependency"));
+    for at in 0..words.len() {
+        let word = &words[at];
+        let Some(verb) = word.verb.filter(|_| word.link == Link::Object && word.path.is_none()) else { continue };
+        let is_named =
+            word.is(Tags::NAME) || (word.token.shape == Shape::Code && !word.token.text.contains([' ', '(', '.', '@']));
+        let is_bare = verb + 1 == at && word.token.is_content() && word.token.ending == Ending::None;
+        let to_manifest =
+            || words[at..].iter().any(|later| later.verb == word.verb && later.path.is_some() && later.means(manifest));
+        if (words[verb].is(Tags::INSTALL) && (is_named || is_bare))
+            || (words[verb].is(Tags::CREATE) && is_named && to_manifest())
+        {
+            words[at].kinds.push(dependency);
+        }
+    }
+}

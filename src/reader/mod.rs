@@ -1,0 +1,20 @@
+//! A first guess at a rule's English, for a rule without checks and for prose. Blocks only when it is sure.
+//!
+//! [`Reading::of`] reads a rule and [`Approach::read`] a subject; `hits.rs` and `deeds.rs` hold one against the other.
+
+mod approach;
+mod deeds;
+mod english;
+mod hits;
+mod leave;
+mod matcher;
+mod rule;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use approach::Approach;
+pub(crate) use hits::Superior;
+pub(crate) use leave::conflict;
+pub(crate) use rule::Reading;
+pub(crate) use summary::{Silence, load_ahead, looks_like_rule};

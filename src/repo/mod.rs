@@ -1,0 +1,19 @@
+//! A repository's trees, and the change between two of them. Knows no invariant and no database, and writes nothing
+//! into the repository.
+
+mod change;
+mod checkout;
+mod compare;
+mod edit;
+mod git;
+pub(crate) mod patch;
+mod text;
+mod tree;
+
+pub(crate) use change::{Change, ChangeKind, FileChange, surplus};
+pub(crate) use checkout::{WorkingCopy, current_branch, discover};
+pub(crate) use compare::Comparison;
+pub(crate) use edit::{Edit, Replacement};
+pub(crate) use git::{Git, RepoError};
+pub(crate) use text::FileText;
+pub(crate) use tree::Tree;
