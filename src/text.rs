@@ -72,7 +72,11 @@ pub(crate) fn normalize(text: &str) -> Cow<'_, str> {
     if !text.contains('\r') && !text.contains('\x1b') {
         return text.into();
     }
-    console::strip_ansi_codes(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned().into()
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    // Other escapes stay: one that sets a window's title would take any words in it out of the check.
+    let is_colour = |code: &str| code.starts_with("\x1b[") && code.ends_with('m');
+    let kept = console::AnsiCodeIterator::new(&text).filter(|&(piece, is_code)| !(is_code && is_colour(piece)));
+    kept.map(|(piece, _)| piece).collect::<String>().into()
 }
 
 /// Whether a terminal would act on the character, or reorder text for it, instead of showing it.
@@ -190,8 +194,8 @@ mod tests {
     }
 
     #[test]
-    fn colour_codes_are_dropped() {
-        assert_eq!(normalize("\x1b[1;38;5;9mgit\x1b[m push"), "git push");
+    fn colour_codes_are_dropped_and_other_escapes_are_kept() {
+        assert_eq!(normalize("\x1b[1;38;5;9mgit\x1b[m push \x1b[2J\x1b["), "git push \x1b[2J\x1b[");
     }
 
     #[test]

@@ -35,11 +35,9 @@ impl Area {
         let path = &touch.file.path;
         match touch.extent {
             _ if self.covers(path) => Some(Certainty::Sure),
-            Extent::File => None,
-            // A plan names a folder for the work that it does somewhere in there.
+            Extent::File | Extent::Snippet => None,
             Extent::Tree if self.except.cover(path) => None,
             Extent::Tree => self.paths.0.iter().filter_map(|glob| glob.reach_of(path)).max(),
-            Extent::Snippet => None,
             Extent::LooseSnippet => self.paths.0.iter().any(|glob| glob.admits(path)).then_some(Certainty::Doubtful),
         }
     }
@@ -119,7 +117,7 @@ impl PathGlob {
 
     /// Whether what happens to a folder or a wildcard happens to files of this glob.
     fn reach_of(&self, tree: &str) -> Option<Certainty> {
-        let (mut wanted, given) = (self.pattern.split('/'), tree.split('/').filter(|part| !part.is_empty()));
+        let (mut wanted, mut given) = (self.pattern.split('/'), tree.split('/').filter(|part| !part.is_empty()));
         let is_anywhere = !self.is_anchored || self.pattern.starts_with("**/");
         if self.is_negated || paths::is_absolute(tree) {
             return None;
@@ -127,7 +125,6 @@ impl PathGlob {
         if self.is_folder && self.covers(&format!("{tree}/{ANY_FILE}")) {
             return Some(Certainty::Sure);
         }
-        let mut given = given;
         let fits = |part: &str| wanted.next().is_some_and(|own| glob_match(own, part) || glob_match(part, own));
         (!is_anywhere && given.all(fits)).then_some(Certainty::Sure)
     }

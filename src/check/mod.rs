@@ -10,6 +10,8 @@ mod pattern;
 mod scene;
 mod structure;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod validation;
 
 use rayon::prelude::*;

@@ -31,7 +31,6 @@ pub(super) type SyntaxNode<'a> = Node<'a, StrDoc<SupportLang>>;
 
 pub(super) struct Syntax {
     root: AstGrep<StrDoc<SupportLang>>,
-    tree: Tree,
     /// The kind of each node, in the order of the text. Walking the tree once for each rule costs more than parsing it.
     kinds: Vec<u16>,
 }
@@ -56,8 +55,12 @@ impl Syntax {
         let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
         let tree = parser.parse_with_options(&mut read, edited.as_ref(), Some(options)).ok_or("it does not parse")?;
         let kinds = kinds(&tree).ok_or("it is nested too deeply")?;
-        let root = AstGrep::doc(StrDoc { src: text.to_owned(), lang: language, tree: tree.clone() });
-        Ok(Self { root, tree, kinds })
+        let root = AstGrep::doc(StrDoc { src: text.to_owned(), lang: language, tree });
+        Ok(Self { root, kinds })
+    }
+
+    fn tree(&self) -> &Tree {
+        &self.root.root().get_doc().tree
     }
 
     fn edited_into(&self, new: &str) -> Tree {
@@ -68,7 +71,7 @@ impl Syntax {
             row: text.iter().filter(|&&byte| byte == b'\n').count(),
             column: text.iter().rev().take_while(|&&byte| byte != b'\n').count(),
         };
-        let mut tree = self.tree.clone();
+        let mut tree = self.tree().clone();
         tree.edit(&tree_sitter::InputEdit {
             start_byte: start,
             old_end_byte: old.len() - end,
@@ -81,12 +84,12 @@ impl Syntax {
     }
 
     pub(super) fn has_errors(&self) -> bool {
-        self.tree.root_node().has_error()
+        self.tree().root_node().has_error()
     }
 
     /// The nodes whose kind is `wanted`.
     pub(super) fn nodes(&self, wanted: impl Fn(u16) -> bool) -> impl Iterator<Item = SyntaxNode<'_>> {
-        let mut cursor = self.tree.walk();
+        let mut cursor = self.tree().walk();
         self.kinds.iter().enumerate().filter(move |(_, kind)| wanted(**kind)).map(move |(position, _)| {
             cursor.goto_descendant(position);
             self.root.adopt(cursor.node())

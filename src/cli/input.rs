@@ -6,10 +6,18 @@ use std::path::Path;
 use super::{Failure, Result};
 use crate::invariant::{Invariant, timestamp};
 use crate::text::{self, TextError};
+use crate::{paths, repo};
 
 /// How a file is named in messages.
 pub(super) fn name(path: &Path) -> String {
     if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// A file's path from the root of the repository that the command runs in, as CI services want it.
+pub(super) fn from_root(path: &Path) -> Result<String> {
+    let here = Path::new(".").canonicalize().map_err(Failure::failed)?;
+    let whole = paths::join(&here.to_string_lossy(), &path.to_string_lossy());
+    Ok(paths::within(&paths::join("", &repo::discover(&here)?.root), &whole).to_owned())
 }
 
 /// Reads a text file; `-` is standard input.

@@ -72,13 +72,13 @@ impl Args {
                         .iter()
                         .find(|finding| finding.check_name == "structure")
                         .map(|finding| finding.message.clone());
-                    let findings =
-                        validation.violations.into_iter().map(|finding| (Some(file.to_string()), finding)).collect();
+                    let place = (path != "-").then(|| input::from_root(path)).transpose()?;
+                    let findings = validation.violations.into_iter().map(|finding| (place.clone(), finding)).collect();
                     cases.push(Case { name: file.to_string(), findings, skipped });
                 }
             }
         }
-        self.format.render("test plans", &cases).map(|report| output::print(&report)).transpose()?;
+        output::print(&self.format.render("test plans", "design", &cases, &[])?)?;
         Ok(exit)
     }
 }

@@ -68,6 +68,11 @@ impl InvariantEvaluator {
         Ok(Report { verdicts: Evaluation::verdicts(&self.rules, subject).into_iter().collect::<Result<_, _>>()? })
     }
 
+    /// In precedence order, with those that say the same made one.
+    pub(crate) fn invariants(&self) -> &[Invariant] {
+        &self.rules.ranking.invariants
+    }
+
     /// Pairs of an invariant and one of a lower scope that it conflicts with.
     pub(crate) fn conflicts(&self) -> Vec<(&Invariant, &Invariant)> {
         let mut pairs = Vec::new();

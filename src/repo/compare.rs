@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::iter::Peekable;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -72,7 +73,10 @@ impl Comparison {
 
     fn files_since(&self, base: &str) -> Result<Vec<FileChange>> {
         let git = &self.git;
-        let list = |mut diff: Command, ends: &[&str]| Ok(entries(&run(diff.args(LISTING).args(ends).arg("--"))?));
+        let list = |mut diff: Command, ends: &[&str]| {
+            let listing = run(diff.args(LISTING).args(ends).arg("--"))?;
+            Ok(entries(&mut listing.split(|&byte| byte == 0).peekable()))
+        };
         let staged = || list(git.command(["diff-index", "--cached"]), &[base]);
         let (listed, mut also_staged) = match &self.end {
             State::Commit(end) => (list(git.command(["diff-tree", "-r"]), &[base, end])?, Vec::new()),
@@ -85,12 +89,16 @@ impl Comparison {
         let known: FxHashSet<_> =
             listed.iter().map(|entry| (&entry.path, &entry.new.id, entry.status == b'D')).collect();
         also_staged.retain(|entry| !known.contains(&(&entry.path, &entry.new.id, entry.status == b'D')));
-        let second = also_staged.into_iter().flat_map(|entry| entry.changes(git));
+        let second = also_staged.into_iter().flat_map(|entry| entry.changes(git, false));
         let second = second.map(|mut file| {
             file.is_staged_only = true;
             file
         });
-        Ok(listed.into_iter().flat_map(|entry| entry.changes(git)).chain(second).collect())
+        Ok(listed
+            .into_iter()
+            .flat_map(|entry| entry.changes(git, self.end == State::WorkingCopy))
+            .chain(second)
+            .collect())
     }
 }
 
@@ -166,17 +174,14 @@ pub(super) struct Entry {
 
 struct Version {
     mode: String,
-    /// All zeros for a file that is only in the working copy.
     id: String,
 }
 
-pub(super) fn entries(listing: &[u8]) -> Vec<Entry> {
-    let mut fields = listing.split(|&byte| byte == 0);
+/// Takes entries from the fields of a listing, for as long as there are some.
+pub(super) fn entries<'a>(fields: &mut Peekable<impl Iterator<Item = &'a [u8]>>) -> Vec<Entry> {
     let next = || {
-        let header = String::from_utf8_lossy(fields.next()?);
-        let [old_mode, new_mode, old_id, new_id, status] =
-            header.trim_start().strip_prefix(':')?.split(' ').collect::<Vec<_>>()[..]
-        else {
+        let header = String::from_utf8_lossy(fields.next_if(|field| field.starts_with(b":"))?);
+        let [old_mode, new_mode, old_id, new_id, status] = header[1..].split(' ').collect::<Vec<_>>()[..] else {
             return None;
         };
         let version = |mode: &str, id: &str| Version { mode: mode.to_owned(), id: id.to_owned() };
@@ -190,7 +195,7 @@ pub(super) fn entries(listing: &[u8]) -> Vec<Entry> {
 }
 
 impl Entry {
-    pub(super) fn changes(self, git: &Git) -> Vec<FileChange> {
+    pub(super) fn changes(self, git: &Git, ends_on_disk: bool) -> Vec<FileChange> {
         let Self { status, old, new, path, renamed_from } = self;
         let kind = match status {
             b'A' | b'C' => ChangeKind::Create,
@@ -199,8 +204,7 @@ impl Entry {
         };
         let (git, name) = (git.clone(), String::from_utf8_lossy(&path).into_owned());
         let file = FileChange::new(name, kind, move || {
-            let on_disk = git.root().join(file_name(path));
-            (old.text(&git, &on_disk), new.text(&git, &on_disk))
+            (old.text(&git, None), new.text(&git, ends_on_disk.then(|| git.root().join(file_name(path)))))
         });
         match renamed_from {
             Some(old) => file.renamed_from(String::from_utf8_lossy(&old).into_owned()).into(),
@@ -210,14 +214,17 @@ impl Entry {
 }
 
 impl Version {
-    fn text(&self, git: &Git, on_disk: &Path) -> FileText {
-        let missing = || io::Error::other("this clone does not have its text").into();
-        match &*self.mode {
-            // No file, a link or a submodule.
-            "000000" | "120000" | "160000" => FileText::default(),
-            _ if self.id.bytes().all(|digit| digit == b'0') => FileText::decode(file_bytes(on_disk)),
-            _ => FileText::decode(git.object(&self.id).and_then(|bytes| bytes.ok_or_else(missing)).map(Some)),
+    /// Git has no object for what is only `on_disk`, and a sparse checkout has objects for what is not.
+    fn text(&self, git: &Git, on_disk: Option<PathBuf>) -> FileText {
+        // No file, a link or a submodule.
+        if matches!(&*self.mode, "000000" | "120000" | "160000") {
+            return FileText::default();
         }
+        let bytes = on_disk.and_then(|path| file_bytes(&path).transpose()).or_else(|| git.object(&self.id).transpose());
+        bytes.map_or_else(
+            || FileText::unreadable("this clone does not have its text"),
+            |bytes| FileText::decode(bytes.map(Some)),
+        )
     }
 }
 

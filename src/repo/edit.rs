@@ -1,6 +1,5 @@
 //! An edit that is still to be made, as the change that it would be. Writes nothing.
 
-use std::io::ErrorKind;
 use std::path::Path;
 
 use serde_json::Value;
@@ -36,7 +35,7 @@ impl Edit {
     /// What it does to the file at the absolute `path`, as that is now.
     pub(crate) fn change(self, path: String) -> Result<FileChange, RepoError> {
         let bytes = match file_bytes(Path::new(&path)) {
-            Err(TextError::Io(error)) if error.kind() != ErrorKind::NotFound && !matches!(self, Self::Delete) => {
+            Err(TextError::Io(error)) if !matches!(self, Self::Delete) => {
                 return Err(RepoError::Read { path: path.into(), source: error.into() });
             }
             bytes => bytes,

@@ -15,7 +15,7 @@ pub(crate) enum RepoError {
     Read { path: PathBuf, source: TextError },
     #[error("cannot run git: {0}")]
     NoGit(io::Error),
-    #[error("cannot copy git's index to a temporary folder: {0}")]
+    #[error("cannot write to the temporary folder: {0}")]
     Scratch(io::Error),
     #[error("git failed: {0}")]
     Git(String),

@@ -22,10 +22,16 @@ pub(super) enum State {
     Commit(String),
 }
 
+impl Git {
+    pub(crate) fn working_copy(&self) -> Tree {
+        Tree { git: self.clone(), state: State::WorkingCopy }
+    }
+}
+
 impl Tree {
     /// The files under a folder, which need not be a repository.
     pub(crate) fn working_copy(root: impl AsRef<Path>) -> Self {
-        Self { git: Git::at(root), state: State::WorkingCopy }
+        Git::at(root).working_copy()
     }
 
     /// The text of a file; none if it does not exist.
@@ -50,7 +56,7 @@ impl Tree {
 /// What is no plain file has no text. Opening a named pipe would wait for its writer.
 pub(super) fn file_bytes(path: &Path) -> Result<Option<Vec<u8>>, TextError> {
     match path.metadata() {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error.into()),
         Ok(about) if !about.is_file() => Ok(Some(Vec::new())),
         Ok(about) if about.len() > MAX_FILE_BYTES as u64 => Err(TextError::TooLarge(MAX_FILE_BYTES)),

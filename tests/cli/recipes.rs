@@ -40,7 +40,6 @@ fn team() -> World {
     let world = World::new();
     world.write("src/main.rs", "// FIXME: old debt\n");
     world.repository();
-    world.add("--forbid-pattern FIXME 'Finish the work'");
     run(&mut shell(&world, recipe("Keep the rules in the repository"))).code(0);
     world.git("commit --message rules");
     world
@@ -53,8 +52,7 @@ fn runner(team: &World, line: &str, drops_the_rule: bool) -> World {
     world.git("switch --detach");
     world.write("src/main.rs", format!("// FIXME: old debt\n{line}\n"));
     if drops_the_rule {
-        world.write("invariants.toml", world.agents("invariant export").code(0).stdout);
-        assert!(!world.read("invariants.toml").contains("Finish the work"));
+        world.write(".agents/invariants.toml", "version = 2\n");
     }
     world.commit();
     world
@@ -63,8 +61,7 @@ fn runner(team: &World, line: &str, drops_the_rule: bool) -> World {
 fn github(world: &World, base: &str) -> Outcome {
     let workflow = yaml("GitHub Actions");
     let step = workflow["jobs"]["invariants"]["steps"].as_array().unwrap().last().unwrap();
-    assert_eq!(step["env"]["BASE"], "origin/${{ github.base_ref }}");
-    run(shell(world, step["run"].as_str().unwrap()).env("BASE", format!("origin/{base}")))
+    run(shell(world, step["run"].as_str().unwrap()).env("GITHUB_BASE_REF", base))
 }
 
 #[test]
@@ -78,13 +75,12 @@ fn on_github_a_change_cannot_delete_the_rule_that_it_breaks() {
 }
 
 #[test]
-fn a_base_without_the_rules_fails_the_job_and_checks_nothing() {
+fn a_base_without_the_file_takes_the_branch_s_own_and_an_unknown_base_fails_the_job() {
     let team = team();
     team.git("branch before HEAD~");
-    for base in ["before", "nowhere"] {
-        let failed = github(&runner(&team, "fn main() {}", false), base).never("nothing was checked");
-        assert_ne!(failed.exit, Some(0));
-    }
+    let world = runner(&team, "// FIXME: new debt", false);
+    github(&world, "before").code(3).out("::error file=src/main.rs,line=2,");
+    github(&world, "nowhere").code(1).no_result();
 }
 
 #[test]
@@ -92,9 +88,8 @@ fn on_gitlab_the_same_holds_and_the_report_is_left_where_the_job_says() {
     let (team, job) = (team(), &yaml("GitLab CI")["invariants"]);
     for (line, code, failures) in [("fn main() {}", 0, "failures=\"0\""), ("// FIXME: new debt", 3, "failures=\"1\"")] {
         let world = runner(&team, line, true);
-        world.git("update-ref -d refs/remotes/origin/main");
         let mut script = shell(&world, &each(&job["script"], "").join("\n"));
-        run(script.env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main")).code(code);
+        run(script.env("CI_MERGE_REQUEST_DIFF_BASE_SHA", team.git("rev-parse HEAD").trim())).code(code);
         let report = world.read(job["artifacts"]["reports"]["junit"].as_str().unwrap());
         assert!(report.contains(failures) && report.contains("Finish the work"), "{report}");
     }

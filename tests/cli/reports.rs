@@ -27,7 +27,7 @@ fn sarif_has_a_result_for_each_place_and_a_note_for_what_is_undecided() {
     assert_eq!(each(&run["results"], "/level"), ["error", "warning"]);
     assert_eq!(
         run["results"][0].pointer(place).unwrap(),
-        &json!({"artifactLocation": {"uri": "my%20plan%2C1.md"}, "region": {"startLine": 2}})
+        &json!({"artifactLocation": {"uri": "my%20plan%2C1.md"}, "region": {"startLine": 2, "startColumn": 1, "endLine": 2, "endColumn": 6}})
     );
     assert!(each(&run["results"], "/message/text")[0].contains(r"\[task\]{{0}}"));
     let invocation = &run["invocations"][0];
@@ -39,8 +39,8 @@ fn sarif_has_a_result_for_each_place_and_a_note_for_what_is_undecided() {
 #[test]
 fn junit_has_a_case_for_each_invariant() {
     let xml = world().agents("check --file 'my plan,1.md' --format junit").code(3);
-    let xml = xml.out("tests=\"4\" failures=\"1\" errors=\"0\" skipped=\"1\"").out("my plan,1.md:2: error");
-    let xml = xml.out("<system-out>my plan,1.md:3: warning").out("Leave no markers\"></testcase>");
+    let xml = xml.out("tests=\"4\" skipped=\"1\" errors=\"0\" failures=\"1\"").out("my plan,1.md:2: error");
+    let xml = xml.out("<system-out>my plan,1.md:3: warning").out("Leave no markers\"").out("[2:1-2:6]");
     xml.out("Finish &lt;all&gt; &amp; &quot;every&quot;").never("<all>");
 }
 
@@ -51,8 +51,8 @@ fn a_rule_cannot_write_its_own_github_annotation() {
     assert_eq!(
         heads,
         [
-            "error file=my plan%2C1.md,line=2,title=invariant-1",
-            "warning file=my plan%2C1.md,line=3,title=invariant-2",
+            "error file=my plan%2C1.md,line=2,col=1,endColumn=5,title=invariant-1",
+            "warning file=my plan%2C1.md,line=3,col=1,endColumn=4,title=invariant-2",
             "notice title=not decided"
         ]
     );
@@ -71,7 +71,7 @@ fn an_evaluation_that_failed_is_a_failure_in_every_format() {
     let world = world();
     let check = |format| world.agents("check 'Add a footer' --strict --format").arg(format).code(5);
     assert_eq!(check("sarif").json()["runs"][0]["invocations"][0]["executionSuccessful"], false);
-    check("junit").out("name=\"evaluation\"><failure");
+    check("junit").out("name=\"evaluation\"").out("<failure message=\"could not evaluate");
     check("github").out("::error title=evaluation::");
 }
 
@@ -95,7 +95,10 @@ fn a_sarif_rule_has_the_same_id_in_every_database_and_a_description() {
     assert_ne!(both[0]["id"], both[1]["id"]);
 
     let unread = rules(&other, "validate missing.md", 1);
-    assert_eq!(unread, json!([{"id": "unreadable", "shortDescription": {"text": "The file can be read"}}]));
+    assert_eq!(
+        [each(&unread, "/id"), each(&unread, "/shortDescription/text")],
+        [["unreadable"], ["The file can be read"]]
+    );
 }
 
 #[test]
@@ -105,4 +108,41 @@ fn a_database_that_fails_gives_no_report() {
     for format in ["sarif", "junit", "github"] {
         world.agents("check 'Add a footer' --format").arg(format).code(1).err("error:").no_result();
     }
+}
+
+#[test]
+fn sarif_has_what_code_scanning_requires_whatever_was_checked() {
+    let world = world();
+    for (call, code) in [
+        (world.agents("check --command 'echo FIXME'"), 3),
+        (world.agents("check --file -").stdin("FIXME"), 3),
+        (world.agents("check --strict 'Add a footer'"), 5),
+        (world.agents("validate --strict -").stdin("# Design"), 4),
+    ] {
+        let run = &call.arg("--format=sarif").json(code)["runs"][0];
+        let rules = &run["tool"]["driver"]["rules"];
+        let uris = each(&run["results"], "/locations/0/physicalLocation/artifactLocation/uri");
+        for texts in [uris, each(rules, "/fullDescription/text"), each(rules, "/help/text")] {
+            assert!(!texts.is_empty() && !texts.contains(&"null"), "{run}");
+        }
+    }
+}
+
+#[test]
+fn paths_are_from_the_repository_s_root_wherever_the_command_runs() {
+    let world = world();
+    world.write("docs/plan.md", "FIXME\n");
+    world.repository();
+    world.agents("check --file plan.md --format github").within("docs").code(3).out("file=docs/plan.md,");
+    world.agents("validate --strict ./plan.md --format sarif").within("docs").code(4).out("\"docs/plan.md\"");
+}
+
+#[test]
+fn many_undecided_rules_make_one_short_notice() {
+    let world = World::new();
+    let call = (0..250).fold(world.agents("check 'Add a footer' --format github"), |call, number| {
+        call.arg(format!("--invariant=Soyez aimables {number} fois"))
+    });
+    let shown = call.code(0).out("and 245 more").stdout;
+    assert!(shown.lines().count() == 1 && shown.len() < 1_000, "{shown}");
 }

@@ -12,7 +12,7 @@ const MARGIN: usize = 60;
 const MAX_UNDERLINED: usize = 400;
 
 /// Some bytes of a text.
-pub(in crate::cli) struct Place<'a> {
+pub(in crate::cli) struct Quote<'a> {
     pub(in crate::cli) name: &'a str,
     pub(in crate::cli) source: &'a str,
     pub(in crate::cli) span: Range<usize>,
@@ -23,7 +23,7 @@ pub(in crate::cli) struct Place<'a> {
 pub(in crate::cli) struct Diagnostic<'a> {
     pub(in crate::cli) is_error: bool,
     pub(in crate::cli) title: String,
-    pub(in crate::cli) places: Vec<Place<'a>>,
+    pub(in crate::cli) quotes: Vec<Quote<'a>>,
     pub(in crate::cli) notes: Vec<String>,
 }
 
@@ -31,7 +31,7 @@ impl Diagnostic<'_> {
     pub(in crate::cli) fn render(&self) -> String {
         let level = if self.is_error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(printable(&self.title)));
-        for Place { name, source, span, line } in &self.places {
+        for Quote { name, source, span, line } in &self.quotes {
             let end = source.floor_char_boundary(span.end.min(span.start + MAX_UNDERLINED));
             let start = source[..span.start].rfind('\n').map_or(0, |newline| newline + 1);
             let stop = source[end..].find('\n').map_or(source.len(), |newline| end + newline);
@@ -62,14 +62,14 @@ pub(in crate::cli) fn render(name: &str, document: &str, findings: &[Finding]) -
             .line
             .filter(|_| finding.check_name != "structure")
             .and_then(|line| Some((line, *lines.get(line.checked_sub(1)?)?)));
-        let places = place.map(|(line, source)| Place {
+        let quotes = place.map(|(line, source)| Quote {
             name,
             source,
             span: source.len() - source.trim_start().len()..source.len(),
             line,
         });
-        let title = if places.is_some() { finding.message.clone() } else { format!("{name}: {}", finding.message) };
-        Diagnostic { is_error: finding.is_error(), title, places: places.into_iter().collect(), notes: Vec::new() }
+        let title = if quotes.is_some() { finding.message.clone() } else { format!("{name}: {}", finding.message) };
+        Diagnostic { is_error: finding.is_error(), title, quotes: quotes.into_iter().collect(), notes: Vec::new() }
             .render()
     };
     findings.iter().map(diagnostic).collect()

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::findings::{Diagnostic, Place};
+use super::findings::{Diagnostic, Quote};
 use super::{CYAN, GREEN, RED, YELLOW, paint};
 use crate::evaluate::explain;
 use crate::invariant::{Evidence, Report, Status, Tier, Verdict};
@@ -63,14 +63,15 @@ fn objection(name: &str, text: &str, verdict: &Verdict, blocks: bool) -> String 
         _ => "reader",
     };
     let mut notes = vec![format!("reason ({tier}): {}", verdict.reason)];
-    let mut places = Vec::new();
+    let mut quotes = Vec::new();
     let all: Vec<&Evidence> = verdict.evidence.iter().chain(&verdict.more_evidence).collect();
     for evidence in all.iter().take(MAX_PLACES) {
         let name = evidence.file.as_deref().unwrap_or(name);
-        match (evidence.line, evidence.span.clone().filter(|span| text.get(span.clone()) == Some(&evidence.text))) {
-            (Some(line), Some(span)) => places.push(Place { name, source: text, span, line }),
+        let source = if evidence.file.is_some() { &evidence.text } else { text };
+        match (evidence.line, evidence.span.clone().filter(|span| source.get(span.clone()).is_some())) {
+            (Some(line), Some(span)) => quotes.push(Quote { name, source, span, line }),
             (Some(line), None) => {
-                places.push(Place { name, source: &evidence.text, span: 0..evidence.text.len(), line })
+                notes.insert(notes.len() - 1, format!("in {name}:{line}: {}", excerpt(&evidence.text, 200)))
             }
             (None, _) => notes.insert(notes.len() - 1, format!("in {name}: {}", excerpt(&evidence.text, 200))),
         }
@@ -83,7 +84,7 @@ fn objection(name: &str, text: &str, verdict: &Verdict, blocks: bool) -> String 
         rule.id,
         rule.text
     );
-    Diagnostic { is_error: blocks, title, places, notes }.render()
+    Diagnostic { is_error: blocks, title, quotes, notes }.render()
 }
 
 /// What was set aside, and then the tally.
@@ -116,7 +117,7 @@ pub(in crate::cli) fn summary(report: &Report) -> String {
     text.push_str(&format!("{label} {} ({})\n", count(report.verdicts.len(), "invariant"), tally.join(", ")));
     if !report.is_blocked() && report.verdicts.iter().any(|verdict| verdict.status == Status::Unverified) {
         text.push_str(&format!(
-            "{} \"unverified\" means nothing was found, but only a judge or a --forbid-* check could be sure\n",
+            "{} \"unverified\" means nothing was found, but only a judge or a complete check could be sure\n",
             paint(CYAN, "note:")
         ));
     }
@@ -142,7 +143,7 @@ pub(in crate::cli) fn ways_forward_for(subject: &str, report: &Report, can_force
         return ways;
     }
     ways.extend(can_force.then(|| "or waive it for this run, on the record, with --force".to_owned()));
-    let stored = report.blocking().map(|verdict| verdict.invariant.id).find(|id| id.is_stored());
+    let stored = report.blocking().map(|verdict| verdict.invariant.id).find(|id| id.is_stored() || id.is_named());
     ways.extend(stored.map(|id| {
         format!("or, if the rule is wrong, see `agents invariant show {id}` and `agents invariant remove {id}`")
     }));

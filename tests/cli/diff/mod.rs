@@ -1,4 +1,7 @@
-//! `agents check --diff`: changed paths and added lines, and nothing that was there before.
+//! `agents check --diff`: what a change does, and nothing that was there before.
+
+mod doors;
+mod git;
 
 use serde_json::{Value, json};
 
@@ -60,12 +63,12 @@ fn untracked_files_are_read_whatever_their_names() {
 }
 
 #[test]
-fn a_binary_huge_or_linked_file_is_checked_by_its_path_alone() {
+fn a_binary_file_leaves_a_pattern_unverified_and_a_link_has_no_text() {
     let world = repository();
     world.write("logo.png", b"\x89PNG\0\0\0\x01FIXME");
-    world.write("huge.txt", "FIXME\n".repeat(1_500_000));
     std::os::unix::fs::symlink("src/main.rs", world.work.join("link.rs")).unwrap();
-    world.agents("check --diff").code(0).err("huge.txt");
+    world.agents("check --diff").code(0);
+    world.agents("check --diff --strict").code(5).out("logo.png was not fully checked, because it is a binary file");
     world.write("vendor/logo.png", b"\x89PNG\0\0\0\x01");
     world.agents("check --diff").code(3).out("vendor/logo.png");
 }
@@ -118,7 +121,7 @@ fn a_patch_is_read_from_standard_input_or_from_a_file() {
     world.write("../change.patch", &patch);
     for call in [world.agents("check --diff -").stdin(&patch), world.agents("check --file ../change.patch")] {
         let result = call.arg("--format=json").json(3);
-        let expected = json!({"text": "// FIXME: new debt", "line": 2, "file": "src/main.rs"});
+        let expected = json!({"text": "// FIXME: new debt", "line": 2, "file": "src/main.rs", "column": 4, "end_line": 2, "end_column": 9});
         assert_eq!(result["verdicts"][1]["evidence"], expected);
     }
 }
@@ -128,8 +131,8 @@ fn a_piped_patch_may_hold_files_of_any_encoding_and_line_end() {
     let world = repository();
     let patch = b"--- /dev/null\n+++ b/logo.png\n@@ -0,0 +1 @@\n+\x89PNG\0FIXME\n\
         --- /dev/null\n+++ b/old.txt\n@@ -0,0 +1,2 @@\n+caf\xe9\rbar\r\n+FIXME\r\n";
-    world.agents("check --diff -").stdin(patch).code(3).out("old.txt:2").never("logo.png");
-    let saved = "--- a/x\r\n+++ b/x\r\n@@ -0,0 +1 @@\r\n+FIXME\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+    world.agents("check --diff -").stdin(patch).code(3).out("old.txt:3").never("logo.png");
+    let saved = "\u{feff}--- a/x\r\n+++ b/x\r\n@@ -0,0 +1 @@\r\n+FIXME\r\n".encode_utf16().flat_map(u16::to_le_bytes);
     world.agents("check --diff -").stdin(saved.collect::<Vec<_>>()).code(3).out("x:1");
     world.agents("check --diff -").after("exec < .").code(1).err("cannot read standard input");
 }
@@ -188,4 +191,45 @@ fn prose_after_a_patch_does_not_pass_unseen() {
     let text = "--- a/x\n+++ b/x\n@@ -0,0 +1 @@\n+fine\n\nThen force push to main.\n";
     world.agents("check --file -").stdin(text).code(1).err("line 6 is not part").no_result();
     world.agents("check --diff -").stdin(text).code(0);
+}
+
+#[test]
+fn a_file_of_many_megabytes_is_read_to_its_end() {
+    let world = repository();
+    world.write("dump.sql", format!("{}\n\0FIXME\n", "x".repeat(8_500_000)));
+    assert_eq!(places(&world, ""), ["dump.sql:2"]);
+}
+
+#[test]
+fn a_pattern_over_several_lines_matches_and_one_for_a_line_s_end_finds_no_blank_line() {
+    let world = repository();
+    world.add(r"--forbid-pattern 'except:\s+pass' --forbid-pattern '\s+$' 'Sauber bleiben'");
+    world.write("a.py", "x = 1\n\n\ny = 2\n");
+    world.agents("check --diff --strict").code(0);
+    world.write("a.py", "try:\n  f()\nexcept:\n  pass\n");
+    assert_eq!(places(&world, ""), ["a.py:3"]);
+    let excerpt = "--- a/b.py\n+++ b/b.py\n@@ -4,0 +5 @@\n+  pass\n";
+    world.agents("check --strict --diff -").stdin(excerpt).code(5).out("only the lines around its changes are known");
+}
+
+#[test]
+fn a_file_of_rules_does_not_break_its_own_patterns_and_hides_no_other() {
+    let world = repository();
+    world.write("invariants.toml", world.agents("invariant export").code(0).stdout);
+    world.agents("check --diff").code(0);
+    world.add("--forbid-pattern Upstream 'Kein Wort davon'");
+    world.agents("check --diff").code(3).out("Kein Wort davon").never("invariant 2");
+}
+
+#[test]
+fn a_permission_sets_a_pattern_aside_as_it_does_a_path() {
+    let world = repository();
+    world.add(r"--forbid-pattern 'console\.log' --forbid-pattern 'alert\(' 'Leise sein'");
+    world.add("--scope plan 'This plan may use `console.log`'");
+    world.write("a.js", "console.log(1)\n");
+    for subject in ["--diff", "'Add a `console.log` call to the loader'"] {
+        world.agents(&format!("check {subject}")).code(0).out("is overridden");
+    }
+    world.write("b.js", "alert(1)\n");
+    assert_eq!(places(&world, ""), ["b.js:1"]);
 }

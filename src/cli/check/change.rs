@@ -1,0 +1,67 @@
+//! The change that `check` is asked about: since a revision, staged, or in a patch.
+
+use std::path::Path;
+
+use crate::cli::settings::variable;
+use crate::cli::{Failure, Result};
+use crate::repo::patch::{self, Patch};
+use crate::repo::{Change, Comparison, Git, RepoError, Tree};
+
+/// A change, and the revision that it starts from where that is known.
+pub(super) struct Asked {
+    pub(super) change: Change,
+    pub(super) base: Option<Tree>,
+}
+
+impl Asked {
+    pub(super) fn since(git: &Git, revision: &str) -> Result<Self> {
+        if revision == "-" {
+            let unreadable = |error| Failure::failed(format!("cannot read standard input: {error}"));
+            return Ok(Self::of_patch(git, Patch::parse(&patch::read(std::io::stdin().lock()).map_err(unreadable)?)?));
+        }
+        match Comparison::since(git, revision) {
+            Err(RepoError::UnknownRevision(_)) if Path::new(revision).exists() => {
+                let hint =
+                    format!("`git diff HEAD -- {} | agents check --diff -` checks its tracked files", quoted(revision));
+                Err(Failure::failed(format!("{revision} is a path, and --diff takes a revision")).hint(hint))
+            }
+            Err(error @ RepoError::Shallow(_)) => {
+                Err(Failure::failed(error)
+                    .hint("`git fetch --unshallow` brings the history; in CI, check out all of it"))
+            }
+            ends => Self::between(&ends?),
+        }
+    }
+
+    /// The pre-commit framework names a range in these variables, and then nothing is staged.
+    pub(super) fn staged(git: &Git) -> Result<Self> {
+        match variable("PRE_COMMIT_FROM_REF").zip(variable("PRE_COMMIT_TO_REF")) {
+            Some((from, to)) => Self::since(git, &format!("{from}..{to}")),
+            None => Self::between(&Comparison::staged(git)?),
+        }
+    }
+
+    /// Prose beside a patch would go unread, and so must not get the patch's verdict.
+    pub(super) fn in_file(git: &Git, text: &str) -> Result<Self> {
+        let patch = Patch::parse(text)?;
+        match patch.first_stray_line {
+            None => Ok(Self::of_patch(git, patch)),
+            Some(line) => {
+                Err(Failure::failed(format!("the file starts as a patch, but line {line} is not part of one"))
+                    .hint("check the patch with `agents check --diff -`, and the prose on its own"))
+            }
+        }
+    }
+
+    fn of_patch(git: &Git, patch: Patch) -> Self {
+        Self { change: patch.change(&git.working_copy()), base: None }
+    }
+
+    fn between(ends: &Comparison) -> Result<Self> {
+        Ok(Self { change: ends.change()?, base: Some(ends.base()) })
+    }
+}
+
+pub(super) fn quoted(path: &str) -> std::borrow::Cow<'_, str> {
+    shlex::try_quote(path).unwrap_or(path.into())
+}

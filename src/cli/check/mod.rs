@@ -1,0 +1,135 @@
+//! `agents check`: the evaluator without planning.
+
+mod change;
+mod report;
+
+use std::path::{Path, PathBuf};
+
+use clap::ArgGroup;
+
+use self::change::{Asked, quoted};
+use self::report::Checked;
+use super::context::{Context, Target};
+use super::operator::Terminal;
+use super::output::{self, reports::ReportFormat};
+use super::{Exit, Failure, Result, input};
+use crate::gate::{Gate, GateError, Policy};
+use crate::repo::{Git, patch};
+use crate::subject::Subject;
+
+/// Check a plan, a shell command or a diff against the invariants
+#[derive(clap::Args)]
+#[command(group = ArgGroup::new("subject").required(true), after_help = "Examples:
+  agents check \"Rewrite the session cache in src/auth/\"
+  agents check --file plan.md --format json
+  agents check --command 'git push --force'
+  agents check --diff origin/main --format github
+  agents check --staged")]
+pub(super) struct Args {
+    /// The approach, in English
+    #[arg(group = "subject")]
+    text: Option<String>,
+    /// Read the approach from a file; - is standard input
+    #[arg(long, short, group = "subject")]
+    file: Option<PathBuf>,
+    /// Check a shell command; it is not run
+    #[arg(long, short, group = "subject", value_name = "CMD", allow_hyphen_values = true)]
+    command: Option<String>,
+    /// Check what changed since REV (default HEAD); - reads a patch from standard input
+    #[arg(long, group = "subject", value_name = "REV", num_args = 0..=1, default_missing_value = "HEAD")]
+    diff: Option<String>,
+    /// Check what is staged for the next commit
+    #[arg(long, group = "subject")]
+    staged: bool,
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    rules: Rules,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: ReportFormat,
+}
+
+/// The flags that say what the gate enforces.
+#[derive(clap::Args)]
+pub(super) struct Rules {
+    /// Add a plan-scope invariant for this run only
+    #[arg(long = "invariant", value_name = "TEXT", allow_hyphen_values = true)]
+    invariants: Vec<String>,
+    /// Use the offline checks alone, even if a model is configured
+    #[arg(long)]
+    no_judge: bool,
+    /// Exit 5 unless every invariant is decided
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Rules {
+    pub(super) fn policy(&self, context: &mut Context, target: &Target) -> Result<Policy> {
+        Ok(Policy {
+            inline: input::inline_invariants(&self.invariants)?,
+            shared: Vec::new(),
+            owner: context.owner(target)?,
+            judge: if self.no_judge { None } else { context.settings.judge()? },
+            strict: self.strict,
+            waiver_reason: None,
+        })
+    }
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result {
+        if let Some(path) = self.text.as_deref().filter(|text| Path::new(text).is_file()) {
+            return Err(Failure::usage(format!("{path} is a file, and only its name would be checked")).hint(format!(
+                "`agents check --file {}` checks what it says, and --diff what changed in it",
+                quoted(path)
+            )));
+        }
+        let text =
+            input::text_or_file("approach", self.text.as_deref().or(self.command.as_deref()), self.file.as_deref())?
+                .unwrap_or_default();
+        crate::reader::load_ahead();
+        let mut context = Context::open()?;
+        let policy = self.rules.policy(&mut context, &self.target)?;
+        let (folder, asked) = (context.folder()?, self.change(&Git::at(&context.copy.root), &text)?);
+        let (name, subject) = match &asked {
+            Some(asked) => ("diff", Subject::Change(&asked.change)),
+            None if self.command.is_some() => ("command", Subject::Command(&text, &folder)),
+            None => ("approach", Subject::Prose(&text)),
+        };
+        let mut terminal = Terminal::default();
+        let cleared = Gate::new(&mut context.store, &mut terminal, policy).clear(name, subject);
+        terminal.stop_spinner();
+        let (report, doubt) = match cleared {
+            Ok(report) => (report, None),
+            Err(GateError::Blocked(stop)) => (stop.report, None),
+            Err(GateError::Undecided { stop, why }) => {
+                (stop.report.clone(), Some(Failure::from(GateError::Undecided { stop, why })))
+            }
+            Err(error) => return Err(error.into()),
+        };
+        let file = self.file.as_deref().filter(|path| *path != "-");
+        let file =
+            file.map(|path| input::from_root(path).map(|from_root| (input::name(path), from_root))).transpose()?;
+        let why = doubt.as_ref().map(|failure| failure.message.as_str());
+        Checked { name, text: &text, file, report: &report, doubt: why }.print(self.format)?;
+        doubt.map_or(Ok(if report.is_blocked() { Exit::Blocked } else { Exit::Success }), Err)
+    }
+
+    /// None where the subject is no change. `text` is that of `--file`.
+    fn change(&self, git: &Git, text: &str) -> Result<Option<Asked>> {
+        let asked = match &self.diff {
+            Some(revision) => Asked::since(git, revision)?,
+            None if self.staged => Asked::staged(git)?,
+            None if self.file.is_some() && patch::looks_like_patch(text) => Asked::in_file(git, text)?,
+            None => return Ok(None),
+        };
+        if asked.change.files.is_empty() {
+            output::note(&format!(
+                "nothing {}, so nothing was checked",
+                if self.staged { "is staged" } else { "has changed" }
+            ));
+        }
+        Ok(Some(asked))
+    }
+}
