@@ -5,11 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::source::{Source, Token, starts_with};
 
 /// Lowest first: a module may import only those before it.
-const LAYERS: &str = "text data paths id finding shell llm invariant store patch workspace testplan reflect gate \
-                      strategize agent rulefile hook cli";
+const LAYERS: &str = "text data paths id finding invariant shell repo subject store llm reflect testplan \
+                      check reader judge evaluate library gate replay rulefile hook strategize agent cli";
 
-/// The modules that may call a model. All others hand their prompt to the gate.
-const MODEL_CALLERS: [&str; 2] = ["gate", "llm"];
+/// Modules that may not import certain others, though those are lower.
+const STRANGERS: [(&str, &str); 8] = [
+    ("shell", "invariant"),
+    ("repo", "invariant"),
+    ("llm", "invariant subject store"),
+    ("check", "store llm"),
+    ("reader", "store llm check"),
+    ("judge", "store check reader"),
+    ("evaluate", "store llm"),
+    ("replay", "store llm gate check reader"),
+];
 
 pub fn check(sources: &[Source]) -> Vec<String> {
     let exports = sources.iter().find(|source| source.path == "src/lib.rs").map(exports).unwrap_or_default();
@@ -23,12 +32,11 @@ pub fn check(sources: &[Source]) -> Vec<String> {
         }
         for name in names_from_root(source) {
             let other = exports.get(&*name.text).copied().unwrap_or(&name.text);
-            if other == "*" || rank(other) > rank(own) {
+            let is_stranger =
+                STRANGERS.iter().any(|(module, others)| *module == own && others.split(' ').any(|name| name == other));
+            if other == "*" || rank(other) > rank(own) || is_stranger {
                 problems.insert(format!("{}:{}: `{own}` may not import `{other}`", source.path, name.line));
             }
-        }
-        for line in model_calls(source.code()).filter(|_| !MODEL_CALLERS.contains(&own)) {
-            problems.insert(format!("{}:{line}: `{own}` may call a model only by `gate.complete(`", source.path));
         }
     }
     problems.into_iter().collect()
@@ -86,15 +94,6 @@ fn first_names(tokens: &[Token]) -> Vec<&Token> {
     names
 }
 
-/// The lines that call `complete` on anything but the gate or the caller itself.
-fn model_calls(code: &[Token]) -> impl Iterator<Item = usize> {
-    code.windows(4).filter_map(|tokens| {
-        let is_method = starts_with(&tokens[1..], &[".", "complete", "("]);
-        let is_call = is_method && !["gate", "self"].contains(&&*tokens[0].text);
-        (is_call || starts_with(tokens, &["Model", ":", ":", "complete"])).then_some(tokens[2].line)
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -137,9 +136,7 @@ mod tests {
     }
 
     #[test]
-    fn only_the_gate_calls_a_model() {
-        assert_eq!(problems("src/agent/mod.rs", "fn f() { model\n.complete(&request); }"), 1);
-        assert_eq!(problems("src/agent/mod.rs", "fn f() { self.gate.complete(model, &prompt); }"), 0);
-        assert_eq!(problems("src/gate/mod.rs", "fn f() { model.complete(&request); }"), 0);
+    fn one_tier_may_not_import_another() {
+        assert_eq!(problems("src/reader/mod.rs", "use crate::check::Area;"), 1);
     }
 }

@@ -1,5 +1,6 @@
 //! `cargo xtask tidy`: the rules of this codebase that no compiler or linter knows. It changes no file.
 
+mod circles;
 mod dependencies;
 mod layers;
 
@@ -17,6 +18,7 @@ pub fn run() -> Result<()> {
     let sources = Source::all_in(&["src", "tests", "examples", "benches", "xtask/src"])?;
     let problems = [
         layers::check(&sources),
+        circles::check(&sources),
         long_files(&sources),
         migrations()?,
         dependencies::check(&sources)?,
