@@ -20,6 +20,7 @@ mod llm;
 mod paths;
 mod reader;
 mod reflect;
+mod replay;
 mod repo;
 mod rulefile;
 mod shell;

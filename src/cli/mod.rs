@@ -15,6 +15,7 @@ mod operator;
 mod output;
 mod plan;
 mod project;
+mod replay;
 mod run;
 mod settings;
 mod strategize;
@@ -57,6 +58,7 @@ enum Command {
     Invariant(invariant::Command),
     Strategize(strategize::Args),
     Check(check::Args),
+    Replay(replay::Args),
     Validate(validate::Args),
     Run(run::Run),
     Resume(run::Resume),
@@ -90,6 +92,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Invariant(command) => command.run(),
         Command::Strategize(args) => args.run(),
         Command::Check(args) => args.run(),
+        Command::Replay(args) => args.run(),
         Command::Validate(args) => args.run(),
         Command::Run(args) => args.run(),
         Command::Resume(args) => args.run(),
