@@ -127,6 +127,7 @@ impl Context {
     pub(super) fn folder(&self) -> Result<Folder> {
         Ok(Folder {
             branch: repo::current_branch(&self.copy.root)?,
+            home: dirs::home_dir().map(|home| crate::paths::join("", &home.to_string_lossy())),
             root: crate::paths::join("", &self.copy.root),
             current: crate::paths::join("", &self.folder.to_string_lossy()),
         })

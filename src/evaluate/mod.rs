@@ -4,11 +4,14 @@ mod carried;
 mod evaluation;
 mod explanation;
 mod own_file;
+mod patching;
 mod rule;
 
+pub(crate) use carried::Carried;
 use evaluation::Evaluation;
 pub(crate) use explanation::{Explanation, explain};
 pub(crate) use own_file::RULES_FILE;
+pub(crate) use patching::PatchingError;
 use rule::Rules;
 
 use crate::invariant::{Invariant, InvariantError, Report, Status, Verdict};

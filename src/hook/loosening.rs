@@ -1,4 +1,4 @@
-//! Which of our own commands would remove, override or waive a rule. Changes nothing.
+//! Which of our own commands an agent may run: those that only read the rules or tighten them. Changes nothing.
 
 use crate::evaluate::{InvariantEvaluator, explain};
 use crate::gate::GateError;
@@ -9,55 +9,102 @@ use crate::store::{Store, StoreError};
 
 const SETS_ASIDE: &str = "adds a rule that could set an invariant aside";
 
+const UNLISTED: &str = "runs a command of `agents` that is not known to leave the invariants as strict as they are";
+
+/// The commands that change no invariant, whatever their operands. A command that is added later is not among them.
+const HARMLESS: [&[&str]; 26] = [
+    &["actions"],
+    &["check"],
+    &["completions"],
+    &["doctor"],
+    &["help"],
+    &["log"],
+    &["man"],
+    &["replay"],
+    &["resume"],
+    &["run"],
+    &["strategize"],
+    &["validate"],
+    &["db", "status"],
+    &["db", "migrate"],
+    &["hook", "install"],
+    &["hook", "claude"],
+    &["hook", "codex"],
+    &["hook", "cursor"],
+    &["hook", "gemini"],
+    &["invariant", "export"],
+    &["invariant", "list"],
+    &["invariant", "show"],
+    &["invariant", "test"],
+    &["plan", "list"],
+    &["plan", "show"],
+    &["project", "list"],
+];
+
+/// The invariants that an agent works under.
+pub(super) struct Rules<'a> {
+    pub(super) store: &'a mut Store,
+    pub(super) owner: Owner,
+    pub(super) shared: &'a [Invariant],
+}
+
+impl Rules<'_> {
+    fn of(&mut self, owner: Owner) -> Result<Vec<Invariant>, StoreError> {
+        match self.store.invariants().effective_for(owner) {
+            // The command will fail by itself.
+            Err(StoreError::UnknownPlan(_)) => Ok(Vec::new()),
+            stored => Ok([&stored?, self.shared].concat()),
+        }
+    }
+}
+
 pub(super) fn is_ours(run: &Invocation) -> bool {
     // As in `$(which agents) …` and `$TOOL invariant …`.
     let is_likely = || run.program.contains("agents") || run.words.first().is_some_and(|word| word == "invariant");
-    run.program.trim_end_matches(".exe") == "agents" || (is_computed(&run.program) && is_likely())
+    run.program == "agents" || (is_computed(&run.program) && is_likely())
 }
 
 fn is_computed(word: &str) -> bool {
     word.contains(['$', '`', '{'])
 }
 
-/// What `run` would do to the rules of `owner`, worded to follow "it"; none if it leaves them as strict.
-pub(super) fn of(run: &Invocation, store: &mut Store, owner: Owner) -> Result<Option<&'static str>, GateError> {
-    if !is_ours(run) || run.has("--help") || run.spells("-h") {
+/// What `run` would do to the rules, worded to follow "it"; none if it leaves them as strict.
+pub(super) fn of(run: &Invocation, rules: &mut Rules<'_>) -> Result<Option<&'static str>, GateError> {
+    if !is_ours(run) || run.has("--help") {
         return Ok(None);
     }
     let words: Vec<_> = run.words.iter().map(String::as_str).collect();
     Ok(match words[..] {
         _ if run.has("--force") => Some("waives invariants"),
-        ["invariant", "remove", ..] => Some("removes an invariant"),
+        _ if run.has("--trust") => Some("lets the repository's file set invariants aside"),
+        _ if HARMLESS.iter().any(|command| words.starts_with(command)) => None,
+        // These only print their usage, unless `xargs` has more words for them.
+        [] | ["invariant" | "plan" | "project" | "db" | "hook"] if !run.has_hidden_operands() => None,
+        ["invariant", "add", ..] if run.has("--shared") => Some("changes the repository's file of invariants"),
+        ["invariant", "add", ref texts @ ..] => adds_exception(run, texts, rules)?.then_some(SETS_ASIDE),
         ["invariant", "import", ..] => (!run.has("--dry-run")).then_some("can replace or remove invariants"),
-        ["invariant", "add", ref rest @ ..] => adds_exception(run, rest, store, owner)?.then_some(SETS_ASIDE),
+        ["plan", verb @ ("new" | "use" | "remove"), ref rest @ ..] => plan(verb, rest, rules)?,
+        ["invariant", "remove", ..] => Some("removes an invariant"),
         ["project", "remove", ..] => Some("removes a project with its invariants"),
         ["project", "use" | "link", ..] => Some("changes which invariants apply to a folder"),
         ["plan", "accept", ..] => Some("records a person's decision on a strategy"),
-        ["plan", verb @ ("new" | "use" | "remove"), ref rest @ ..] => plan(verb, rest, store, owner)?,
         ["db", "rollback", ..] => Some("drops tables of the database of the invariants"),
         ["hook", "uninstall", ..] => Some("switches the hook off"),
-        [word, ..] | ["invariant" | "project" | "plan" | "db" | "hook", word, ..] if is_computed(word) => {
-            Some("runs a command of `agents` that is not written out, and may loosen the invariants")
-        }
-        _ => None,
+        _ => Some(UNLISTED),
     })
 }
 
-fn plan(verb: &str, words: &[&str], store: &mut Store, owner: Owner) -> Result<Option<&'static str>, GateError> {
+fn plan(verb: &str, words: &[&str], rules: &mut Rules<'_>) -> Result<Option<&'static str>, GateError> {
     let named = words.iter().find_map(|word| Id::parse(word)).map(Owner::Plan).filter(|_| verb != "new");
-    let mut rules = |plan: Owner| match store.invariants().effective_for(plan) {
-        // The command will fail by itself.
-        Err(StoreError::UnknownPlan(_)) => Ok(Vec::new()),
-        rules => rules,
-    };
+    let owner = rules.owner;
     let has_own = |rules: &[Invariant]| rules.iter().any(|rule| rule.scope == Scope::Plan);
-    if verb != "remove" && named != Some(owner) && has_own(&rules(owner)?) {
+    if verb != "remove" && named != Some(owner) && has_own(&rules.of(owner)?) {
         return Ok(Some("leaves the current plan, whose invariants would no longer apply"));
     }
     let Some(named) = named else {
         return Ok((verb != "new").then_some("does not give its plan as a number, and may drop invariants"));
     };
-    let (own, lower): (Vec<_>, Vec<_>) = rules(named)?.into_iter().partition(|rule| rule.scope == Scope::Plan);
+    let (own, lower): (Vec<_>, Vec<_>) = rules.of(named)?.into_iter().partition(|rule| rule.scope == Scope::Plan);
     if verb == "remove" {
         return Ok(has_own(&own).then_some("removes a plan with its invariants"));
     }
@@ -69,23 +116,24 @@ fn plan(verb: &str, words: &[&str], store: &mut Store, owner: Owner) -> Result<O
     Ok(None)
 }
 
-/// `words` are the rule's text and the values of its flags, which a shell's parser cannot tell apart.
-fn adds_exception(run: &Invocation, words: &[&str], store: &mut Store, owner: Owner) -> Result<bool, GateError> {
-    if run.has("--overrides") {
+fn adds_exception(run: &Invocation, texts: &[&str], rules: &mut Rules<'_>) -> Result<bool, GateError> {
+    let mut lower = rules.of(rules.owner)?;
+    // A name stands for one invariant, wherever an id does.
+    let is_taken =
+        |name: &str| !run.is_written_out(name) || lower.iter().any(|rule| rule.details.name.as_deref() == Some(name));
+    if run.has("--overrides") || run.values("--name").any(is_taken) {
         return Ok(true);
     }
-    let attached = run.flags.iter().filter(|flag| flag.name == "--scope").filter_map(|flag| flag.value.as_deref());
-    let values: Vec<_> = attached.chain(words.iter().copied().filter(|_| run.has("--scope"))).collect();
-    let named = Scope::ALL.into_iter().find(|scope| values.contains(&scope.name()));
+    let named = Scope::ALL.into_iter().find(|scope| run.values("--scope").any(|name| name == scope.name()));
     let scope = named.unwrap_or(if run.has("--plan") || run.has("--scope") { Scope::Plan } else { Scope::Project });
     if scope == Scope::Global {
         return Ok(false);
     }
-    let mut lower = store.invariants().effective_for(owner)?;
     lower.retain(|rule| scope.outranks(rule.scope) && !rule.locked);
     let is_pinned = run.flags.iter().any(|flag| flag.name.starts_with("--forbid-"));
-    let mut is_understood = is_pinned || lower.is_empty();
-    for text in words.iter().filter(|word| word.contains(char::is_whitespace)) {
+    let is_written_out = texts.iter().all(|text| run.is_written_out(text));
+    let mut is_understood = (is_pinned && is_written_out) || lower.is_empty();
+    for text in texts {
         // The command refuses what is no rule.
         let Ok(rule) = Invariant::inline(1, text, "") else { continue };
         is_understood |= !explain(&rule).read_as.is_empty();

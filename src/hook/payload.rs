@@ -1,26 +1,13 @@
-//! The JSON that a host sends, and the one form that every adapter turns it into. Opens no file.
+//! The JSON that a host sends. Opens no file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
-use super::{HookError, Host, Result};
-use crate::repo::{Edit, Replacement};
-
-/// What a tool is about to do. Paths are as the host gives them.
-#[derive(Debug)]
-pub(crate) enum Act {
-    /// A command line, and the folder that it starts in if that is not the session's.
-    Command(String, Option<String>),
-    Edit(String, Edit),
-    Patch(String),
-    Plan(String),
-    PlanFile(PathBuf),
-    /// A plan is put up for approval, and the host does not say what it is.
-    UnseenPlan,
-    /// A tool that changes nothing, or one that we do not know.
-    Other,
-}
+use super::act::Act;
+use super::error::Result;
+use super::fields::Fields;
+use super::hosts::Host;
 
 pub(crate) struct Payload {
     /// Who sent it. Cursor also runs the hooks in Claude Code's settings, with payloads of its own.
@@ -36,87 +23,6 @@ impl Payload {
 
     /// The session's folder, and the act. `plans` is the folder in which the host keeps its plans.
     pub(crate) fn read(&self, plans: Option<&Path>) -> Result<(String, Act)> {
-        (self.host.adapter().read)(&Fields { value: &self.value, place: String::new() }, plans)
-    }
-}
-
-/// A part of a payload that knows its place, for errors.
-pub(super) struct Fields<'a> {
-    value: &'a Value,
-    place: String,
-}
-
-impl<'a> Fields<'a> {
-    pub(super) fn get(&self, key: &str) -> Self {
-        let place = if self.place.is_empty() { key.to_owned() } else { format!("{}.{key}", self.place) };
-        Self { value: &self.value[key], place }
-    }
-
-    /// The first of `keys` that is there, for a field that has changed its name between versions.
-    pub(super) fn either(&self, keys: [&str; 2]) -> Self {
-        self.get(keys.into_iter().find(|key| !self.value[key].is_null()).unwrap_or(keys[0]))
-    }
-
-    pub(super) fn is_there(&self) -> bool {
-        !self.value.is_null()
-    }
-
-    /// Whether it is `true`, or a count above one.
-    pub(super) fn is_on(&self) -> bool {
-        self.value == true || self.value.as_u64().is_some_and(|count| count > 1)
-    }
-
-    fn error(&self, problem: impl Into<String>) -> HookError {
-        HookError::Field { place: self.place.clone(), problem: problem.into() }
-    }
-
-    fn not(&self, kind: &str) -> HookError {
-        self.error(if self.is_there() { format!("is not {kind}") } else { "is missing".to_owned() })
-    }
-
-    pub(super) fn text(&self) -> Result<String> {
-        self.value.as_str().map(str::to_owned).ok_or_else(|| self.not("a string"))
-    }
-
-    /// Hosts write "none" as an absent key, as null and as an empty string.
-    pub(super) fn optional(&self) -> Result<Option<String>> {
-        Ok(self.is_there().then(|| self.text()).transpose()?.filter(|text| !text.trim().is_empty()))
-    }
-
-    /// A string that says something, such as a path.
-    pub(super) fn name(&self) -> Result<String> {
-        self.text()?;
-        self.optional()?.ok_or_else(|| self.error("is empty"))
-    }
-
-    pub(super) fn items(&self) -> Result<Vec<Self>> {
-        let items = self.value.as_array().ok_or_else(|| self.not("an array"))?;
-        Ok(items.iter().enumerate().map(|(at, value)| Self { value, place: format!("{}[{at}]", self.place) }).collect())
-    }
-
-    pub(super) fn first(&self) -> Self {
-        Self { value: &self.value[0], place: format!("{}[0]", self.place) }
-    }
-
-    /// The name of the tool. Another host's event has tools that we would not know, and so would let through.
-    pub(super) fn tool(&self, event: &str) -> Result<String> {
-        let named = self.get("hook_event_name");
-        match named.optional()? {
-            Some(other) if !other.eq_ignore_ascii_case(event) => {
-                Err(named.error(format!("is {:?}, and this hook is for {event}", crate::text::excerpt(&other, 40))))
-            }
-            _ => self.get("tool_name").name(),
-        }
-    }
-
-    /// The `old_string` and `new_string` that all hosts use for an edit.
-    pub(super) fn replacement(&self) -> Result<Replacement> {
-        Ok(Replacement {
-            old: self.get("old_string").text()?,
-            new: self.get("new_string").text()?,
-            everywhere: ["replace_all", "allow_multiple", "expected_replacements"]
-                .iter()
-                .any(|key| self.get(key).is_on()),
-        })
+        (self.host.adapter().read)(&Fields::of(&self.value), plans)
     }
 }

@@ -1,49 +1,56 @@
 //! An act as the subjects that the gate evaluates, and the checkouts whose rules it answers to. Knows no host.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::place::{self, Place};
-use super::shell_edits::{self, Carried};
-use super::{Act, HookError, Result, settings};
-use crate::paths;
-use crate::repo::Edit;
-use crate::repo::patch::{self, Patch};
-use crate::repo::{Change, ChangeKind, FileChange, Tree};
-use crate::shell::{Folder, Script};
-use crate::text::{self, MAX_TEXT_BYTES, TextError};
+use rustc_hash::FxHashSet;
 
+use super::act::Act;
+use super::error::{HookError, Result};
+use super::links::{real, real_entry, repository};
+use super::settings;
+use crate::evaluate::Carried;
+use crate::paths;
+use crate::repo::patch::Patch;
+use crate::repo::{Change, ChangeKind, Edit, FileChange, Tree};
+use crate::shell::{Folder, Script};
+use crate::text::{self, MAX_TEXT_BYTES};
+
+#[derive(Default)]
 pub(crate) struct Work {
     pub(crate) command: Option<String>,
     pub(crate) plan: Option<String>,
-    /// The command's programs, with absolute paths.
     pub(super) script: Script,
     /// Each with the absolute path that its links lead to, beside the one that was written.
     pub(super) changes: Vec<(FileChange, String)>,
-    pub(super) place: Place,
+    /// Where it starts, free of links. The script's paths are from this root.
+    pub(super) start: Folder,
 }
 
 impl Work {
     /// Reads as much of the disk as it takes to know what `act` would do.
     pub(crate) fn of(act: Act, session: &Path, home: Option<&Path>) -> Result<Self> {
-        let real = |folder: &Path| place::real(&folder.to_string_lossy());
-        let place = Place { current: real(session), home: home.map(real) };
-        let mut work =
-            Self { command: None, plan: None, script: Script::default(), changes: Vec::new(), place: place.clone() };
+        let text_of = |folder: &Path| real(&std::path::absolute(folder).unwrap_or(folder.into()).to_string_lossy());
+        let mut work = Self::default();
+        work.start.home = home.map(text_of);
+        work.enter(&text_of(session));
         match act {
             Act::Command(text, folder) => {
-                let text = text::normalize(&text);
-                work.place = folder.map_or(place.clone(), |folder| place.enter(&folder));
-                work.script = Script::parse(&text, &work.folder(""));
-                let (rest, carried) = shell_edits::split(&text, &work.script, &work.place);
-                work.command = Some(rest);
-                carried.into_iter().try_for_each(|(place, carried)| work.add(&place, carried))?;
+                work.enter(folder.as_deref().unwrap_or("."));
+                work.read_command(text::normalize(&text).into_owned())?;
             }
-            Act::Edit(path, edit) => work.add(&place, Carried::Edit(path, edit))?,
-            Act::Patch(text) => work.add(&place, Carried::Patch(text))?,
+            Act::Edit(path, edit) => {
+                let written = work.absolute(&path);
+                let path = if matches!(edit, Edit::Delete) { real_entry(&written) } else { real(&written) };
+                work.changes.push((edit.change(path)?, written));
+            }
+            Act::Patch(text) => {
+                for file in Patch::parse(&text)?.change(&Tree::working_copy(&work.start.current)).files {
+                    work.changes.push(through_links(work.absolute(&file.path), file));
+                }
+            }
             Act::Plan(text) => work.plan = Some(text::normalize(&text).into_owned()),
             Act::PlanFile(file) => {
-                let path = PathBuf::from(place.absolute(&file.to_string_lossy()));
+                let path = PathBuf::from(work.absolute(&file.to_string_lossy()));
                 let plan = text::read_file(&path, MAX_TEXT_BYTES);
                 work.plan = Some(plan.map_err(|source| HookError::Read { path, source })?);
             }
@@ -52,52 +59,62 @@ impl Work {
         Ok(work)
     }
 
-    fn add(&mut self, place: &Place, carried: Carried) -> Result<()> {
-        let resolve = |path: &str, deletes| if deletes { place::real_entry(path) } else { place::real(path) };
-        match carried {
-            Carried::Edit(path, edit) => {
-                let written = place.absolute(&path);
-                let path = resolve(&written, matches!(edit, Edit::Delete));
-                self.changes.push((edit.change(path)?, written));
-            }
-            Carried::Patch(text) => {
-                for mut change in Patch::parse(&text)?.change(&Tree::working_copy(&place.current)).files {
-                    let written = place.absolute(&change.path);
-                    change.path = resolve(&written, change.kind == ChangeKind::Delete);
-                    self.changes.push((change, written));
-                }
-            }
-            // The word may be a flag's value, or a file that the command has yet to write.
-            Carried::PatchFile(path) if !Path::new(&path).is_file() => {}
-            Carried::PatchFile(path) => {
-                let text = File::open(&path).map_err(TextError::Io).and_then(patch::read);
-                self.add(place, Carried::Patch(text.map_err(|source| HookError::Read { path: path.into(), source })?))?;
+    fn enter(&mut self, folder: &str) {
+        let current = real(&self.absolute(folder));
+        self.start.root = repository(&current).map_or(current.clone(), |top| top.to_string_lossy().into_owned());
+        self.start.current = current;
+    }
+
+    /// A path that is written in the act, from the top of the file system and with its links left as they are.
+    pub(super) fn absolute(&self, path: &str) -> String {
+        self.start.absolute(&self.start.locate(path))
+    }
+
+    fn read_command(&mut self, command: String) -> Result<()> {
+        self.script = Script::parse(&command, &self.start);
+        if self.script.is_cut_off {
+            return Err(HookError::TooLong);
+        }
+        let carried = Carried::by(&self.script, &self.start);
+        if let Some(error) = carried.error {
+            return Err(error.into());
+        }
+        let files = self.script.invocations.iter().flat_map(|run| &run.files).filter(|file| file.access.changes());
+        let named: FxHashSet<_> = files.map(|file| self.start.absolute(&file.path)).collect();
+        for touch in carried.touches {
+            let (file, written) = through_links(self.start.absolute(&touch.file.path), touch.file.into_owned());
+            // The command answers for the paths that it names. An edit adds the texts, and where patches and links lead.
+            let has_text = || file.kind != ChangeKind::Delete && !file.after().pieces.is_empty();
+            if !named.contains(&file.path) || has_text() {
+                self.changes.push((file, written));
             }
         }
+        self.command = Some(command);
         Ok(())
     }
 
-    /// Where the command starts, in the checkout at `root`.
-    pub(crate) fn folder(&self, root: &str) -> Folder {
-        Folder { root: paths::join("", root), current: self.place.current.clone(), branch: None }
+    /// Where the command starts, in the checkout at `root`, whose `branch` is checked out.
+    pub(crate) fn folder(&self, root: &str, branch: Option<String>) -> Folder {
+        let root = paths::join("", root);
+        let is_in_inner_repository = self.start.root != root && Path::new(&self.start.root).starts_with(&root);
+        Folder { root, branch: branch.filter(|_| !is_in_inner_repository), ..self.start.clone() }
     }
 
     /// The changes as the rules of the checkout at `root` name them. A file is there under each of its names.
     /// Those in the `foreign` checkouts are left out.
     pub(crate) fn changes(&self, root: &str, foreign: &[&Path]) -> Change {
         let (root, mut named) = (paths::join("", root), Vec::new());
-        let is_foreign =
-            |path| !foreign.is_empty() && place::repository(path).is_some_and(|top| foreign.contains(&top));
+        let is_foreign = |path| !foreign.is_empty() && repository(path).is_some_and(|top| foreign.contains(&top));
         for (change, written) in self.changes.iter().filter(|(change, _)| !is_foreign(&change.path)) {
             let path = paths::within(&root, &change.path).to_owned();
             let by_link = Some(paths::within(&root, written)).filter(|name| *name != path && !paths::is_absolute(name));
-            let from_home = self.place.home.as_deref().map(|home| paths::within(home, &path));
+            let from_home = self.start.home.as_deref().map(|home| paths::within(home, &path));
             let in_home = from_home.filter(|rest| *rest != path).map(|rest| format!("~/{rest}"));
+            let others: Vec<_> = by_link.map(str::to_owned).into_iter().chain(in_home).collect();
             let mut own = change.clone();
             (own.path, own.by_hand) = (path, true);
             named.push(own);
-            let others = by_link.map(str::to_owned).into_iter().chain(in_home);
-            named.extend(others.map(|name| FileChange::new(name, change.kind, Default::default)));
+            named.extend(others.into_iter().map(|name| FileChange::new(name, change.kind, Default::default)));
         }
         Change { files: named, is_whole: false }
     }
@@ -106,8 +123,9 @@ impl Work {
     pub(crate) fn repositories(&self) -> Vec<PathBuf> {
         let by_command = self.script.invocations.iter().flat_map(|run| &run.files).filter(|file| file.access.changes());
         let touched = self.changes.iter().map(|(change, _)| &change.path).chain(by_command.map(|file| &file.path));
-        let top = |path: &String| place::repository(&self.place.absolute(path)).map(Path::to_owned);
-        let mut tops: Vec<_> = touched.chain([&self.place.current]).filter_map(top).collect();
+        let distinct: FxHashSet<_> = touched.chain([&self.start.current]).collect();
+        let top = |path: &String| repository(&self.start.absolute(path)).map(Path::to_owned);
+        let mut tops: Vec<_> = distinct.into_iter().filter_map(top).collect();
         tops.sort();
         tops.dedup();
         tops
@@ -117,8 +135,14 @@ impl Work {
     /// submodule, or into a subfolder of a project that is no repository.
     pub(crate) fn enclosing<'a>(&self, root: &'a str) -> impl Iterator<Item = &'a Path> {
         // The settings in a home folder are the user's, and make no project of it.
-        let is_home = |folder: &Path| self.place.home.as_ref().is_some_and(|home| folder == Path::new(home));
+        let is_home = |folder: &Path| self.start.home.as_ref().is_some_and(|home| folder == Path::new(home));
         let above = Path::new(root).ancestors().skip(1).filter(move |folder| !is_home(folder));
         above.filter(|folder| settings::installed(folder).iter().any(|host| host.is_ok()))
     }
+}
+
+/// `file` at the path that `written` leads to, and `written`.
+fn through_links(written: String, mut file: FileChange) -> (FileChange, String) {
+    file.path = if file.kind == ChangeKind::Delete { real_entry(&written) } else { real(&written) };
+    (file, written)
 }

@@ -1,39 +1,21 @@
 //! Which files an invocation reads, writes or deletes.
 
+use super::effect::Access;
 use super::invocation::Invocation;
 use super::pattern::CommandPattern;
-use super::tools::FILES;
+use super::tools::{FILES, FILES_ONLY};
 use crate::paths::file_name;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Access {
-    /// Names the file without opening it.
-    List,
-    Read,
-    /// Runs it as a program.
-    Run,
-    /// Adds it to the next commit.
-    Stage,
-    Create,
-    Write,
-    Delete,
+pub(super) struct Touch {
+    pub(super) access: Access,
+    /// As it is written in the command.
+    pub(super) path: String,
+    /// Whether what is below it may be touched too.
+    pub(super) may_be_folder: bool,
 }
 
-impl Access {
-    pub(crate) fn changes(self) -> bool {
-        matches!(self, Self::Create | Self::Write | Self::Delete)
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct FileEffect {
-    pub(crate) access: Access,
-    /// From the project's root where it is inside it.
-    pub(crate) path: String,
-}
-
-/// The files that `run` touches, as they are written in it.
-pub(super) fn touched(run: &Invocation) -> Vec<(Access, String)> {
+/// The files that `run` touches.
+pub(super) fn touched(run: &Invocation) -> Vec<Touch> {
     let mut found = Vec::new();
     for (command, effect) in FILES.about(&run.program) {
         let pattern = CommandPattern::from_table(command);
@@ -52,9 +34,21 @@ pub(super) fn touched(run: &Invocation) -> Vec<(Access, String)> {
             _ => Access::Write,
         };
         let operands = run.words.get(pattern.word_count()..).unwrap_or_default();
-        found.extend(select(run, operands, which).into_iter().map(|path| (access, path)));
+        found.extend(select(run, operands, which).into_iter().map(|path| Touch {
+            access,
+            may_be_folder: goes_into_folders(run, which, &path),
+            path,
+        }));
     }
     found
+}
+
+/// A name with an extension is taken for a file, unless the command is told to descend.
+fn goes_into_folders(run: &Invocation, which: &str, path: &str) -> bool {
+    let has_extension =
+        file_name(path).rsplit_once('.').is_some_and(|(stem, end)| !matches!(stem, "" | ".") && end != "d");
+    let takes_only_files = FILES_ONLY.lists(&run.program, &run.words) && !which.ends_with("directory");
+    run.has("--recursive") || !(has_extension || takes_only_files)
 }
 
 fn select(run: &Invocation, operands: &[String], which: &str) -> Vec<String> {
@@ -70,7 +64,10 @@ fn select(run: &Invocation, operands: &[String], which: &str) -> Vec<String> {
             }
             _ => last.to_vec(),
         },
-        flag if flag.starts_with('-') => run.value(flag).map(str::to_owned).into_iter().collect(),
+        "second" => operands.iter().skip(1).take(1).cloned().collect(),
+        flag if flag.starts_with('-') => {
+            run.values(flag).filter(|file| *file != "-" && !file.starts_with("/dev/")).map(str::to_owned).collect()
+        }
         key => operands.iter().filter_map(|word| Some(word.strip_prefix(key)?.strip_prefix('=')?.to_owned())).collect(),
     }
 }

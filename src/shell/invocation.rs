@@ -1,11 +1,10 @@
 //! One run of one program, with every spelling of its name and flags made the same.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::files::FileEffect;
-use super::pattern::CommandPattern;
-use super::tools::{ALIASES, FLAGS, HARMLESS, MEANINGS, QUIET, SINGLE_DASH, TOPICS, WRAPPERS};
-use crate::data::items;
+use super::effect::{Alteration, Content, FileEffect};
+use super::tools::{HARMLESS, QUIET, SINGLE_DASH, TOPICS};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Flag {
@@ -35,10 +34,28 @@ pub(crate) struct Invocation {
     /// What else it acts on without naming it, such as the branch that is checked out.
     pub(crate) setting: Vec<String>,
     pub(crate) span: Range<usize>,
-    /// Where it runs, from the project's root.
+    /// What it does to the text of files, in order.
+    pub(crate) alterations: Vec<Alteration>,
+    /// Where it runs, from the project's root if it is inside it.
     pub(crate) folder: String,
-    /// All its words, as they are written.
+    /// The programs that run it in surroundings of their own, as `npx` and `uv run` do, and `sudo` does not.
+    pub(crate) launchers: Vec<String>,
+    /// Whether it is sure to run nothing but what the line shows.
+    pub(crate) is_understood: bool,
+    /// Its program and arguments as they are written, without their quotes.
     pub(super) spelled: Vec<String>,
+    /// The words, and the here-document, that have a part which only running the line would tell.
+    pub(super) unknown: Vec<String>,
+    /// The variables that were exported earlier on the line.
+    pub(super) exported: Vec<Arc<str>>,
+    pub(super) branches: Option<Vec<String>>,
+    pub(super) input: Content,
+    /// Whether the input is a here-document of its own.
+    pub(super) has_document: bool,
+    /// Whether an input that another command printed had no variable in it.
+    pub(super) is_input_whole: bool,
+    /// The command that a wrapper is given as one word, as in `watch 'ls -l'`.
+    pub(super) quoted_command: Option<String>,
     /// How many of the first words follow a flag that we do not know, and so may be its value.
     pub(super) doubtful_words: usize,
     /// Whether it runs another command, as `env A=1 make` does.
@@ -48,127 +65,6 @@ pub(crate) struct Invocation {
 }
 
 impl Invocation {
-    /// Reads a command's words. A wrapper such as `sudo` also returns the command that it runs.
-    pub(super) fn read(words: &[String]) -> (Self, &[String]) {
-        let Some((first, mut rest)) = words.split_first() else { return (Self::default(), &[]) };
-        let name = crate::paths::file_name(first);
-        let shouted = name.len() > 1 && !name.contains(char::is_lowercase);
-        let mut this = Self { program: name.to_lowercase(), written: name.to_lowercase(), shouted, ..Self::default() };
-        this.resolve_alias();
-        let (mut flags_ended, mut after_unknown_flag) = (false, false);
-        while let Some((word, after)) = rest.split_first() {
-            let is_flag = !flags_ended && word.len() > 1 && word.starts_with('-') && !word[1..].starts_with(' ')
-                || word.starts_with("--") && word.contains('=');
-            if !is_flag && this.hands_over_to(word) {
-                break;
-            }
-            rest = after;
-            if word == "--" {
-                // A package manager hands what follows to its script, where flags are flags again.
-                flags_ended = !matches!(&*this.program, "npm" | "pnpm" | "yarn" | "cargo");
-                this.end_of_flags();
-            } else if this.program == "python" && word == "-m" {
-                break;
-            } else if is_flag {
-                after_unknown_flag = !this.read_flag(word, &mut rest);
-            } else if word.starts_with('+') && this.program == "cargo" {
-                this.add_flag(word);
-            } else {
-                if after_unknown_flag && this.doubtful_words == this.words.len() {
-                    this.doubtful_words += 1;
-                }
-                after_unknown_flag = false;
-                this.words.push(word.clone());
-                this.resolve_alias();
-            }
-        }
-        this.wraps = !rest.is_empty();
-        this.spelled = words[..words.len() - rest.len()].to_vec();
-        (this, rest)
-    }
-
-    /// Whether `word` starts another command, which this one runs.
-    fn hands_over_to(&self, word: &str) -> bool {
-        let own_words = |(named, skipped): (usize, &str)| named + usize::from(skipped != "0");
-        let wraps = WRAPPERS.leading(&self.program, &self.words).map(own_words).any(|count| count == self.words.len());
-        let runs_script = self.words.is_empty()
-            && matches!(&*self.program, "python" | "php")
-            && super::is_program(crate::paths::file_name(word));
-        let runs_tool = self.words.is_empty()
-            && matches!(&*self.program, "yarn" | "pnpm")
-            && MEANINGS.about(word).any(|(command, _)| command.starts_with(word));
-        (wraps && !self.has("-v")) || runs_script || runs_tool
-    }
-
-    /// In `git checkout REV -- FILE`, the dashes change the command, and what came before is no file.
-    fn end_of_flags(&mut self) {
-        if self.program == "git" && self.words.first().is_some_and(|word| word == "checkout") {
-            self.words = vec!["restore".to_owned()];
-        }
-    }
-
-    fn resolve_alias(&mut self) {
-        let alias = ALIASES.leading(&self.program, &self.words).find(|(named, _)| *named == self.words.len());
-        if let Some((_, main)) = alias {
-            let mut parts = main.split(' ').map(str::to_owned);
-            self.program = parts.next().unwrap_or_default();
-            self.words = parts.collect();
-        }
-    }
-
-    /// The main spelling of a flag and its mark from the table, for the most specific subcommand.
-    fn spelling(&self, written: &str) -> Option<(&'static str, &'static str)> {
-        let same =
-            |a: &str| if self.shouted || written.len() > 2 { a.eq_ignore_ascii_case(written) } else { a == written };
-        let rows = FLAGS.leading(&self.program, &self.words);
-        let entries = rows.flat_map(|(depth, row)| items(row).map(move |entry| (depth, entry)));
-        let matching = entries.filter(|(_, entry)| entry.trim_end_matches(['=', '~']).split(' ').any(same));
-        let (_, entry) = matching.min_by_key(|(depth, _)| std::cmp::Reverse(*depth))?;
-        let (spellings, mark) = entry.split_at(entry.trim_end_matches(['=', '~']).len());
-        Some((spellings.rsplit(' ').next()?, mark))
-    }
-
-    /// Reads one flag or bundle, taking its value from `rest`. Returns whether no unknown flag may still want one.
-    fn read_flag(&mut self, word: &str, rest: &mut &[String]) -> bool {
-        let (name, attached) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
-        if word.starts_with("--")
-            || (name.len() > 4
-                && name.contains(['.', '_']) | name[1..].contains('-')
-                && self.spelling(&name[..name.floor_char_boundary(2)]).is_none())
-            || SINGLE_DASH.lists(&self.program, &[])
-            || (name.len() > 2 && self.spelling(name).is_some())
-        {
-            return self.push_flag(name, attached, rest);
-        }
-        let mut settled = true;
-        for (at, letter) in word.char_indices().skip(1).take(16) {
-            let (name, tail) = (format!("-{letter}"), &word[at + letter.len_utf8()..]);
-            let takes_value = self.spelling(&name).is_some_and(|(_, mark)| !mark.is_empty());
-            let attached =
-                Some(tail).filter(|tail| !tail.is_empty() && (takes_value || !tail.starts_with(char::is_alphabetic)));
-            settled = self.push_flag(&name, attached, rest);
-            if attached.is_some() {
-                break;
-            }
-        }
-        settled
-    }
-
-    fn push_flag(&mut self, written: &str, attached: Option<&str>, rest: &mut &[String]) -> bool {
-        // `--force=false` is the flag's absence.
-        if attached == Some("false") && written != "-c" {
-            return true;
-        }
-        let spelling = self.spelling(written);
-        let (name, mark) = spelling.unwrap_or((written, ""));
-        let mut value = attached.map(str::to_owned);
-        if value.is_none() && !mark.is_empty() {
-            value = rest.split_off_first().cloned();
-        }
-        self.flags.push(Flag { name: name.to_owned(), written: written.to_owned(), value, is_text: mark == "~" });
-        spelling.is_some() || attached.is_some()
-    }
-
     pub(crate) fn has(&self, name: &str) -> bool {
         self.flags.iter().any(|flag| flag.name.eq_ignore_ascii_case(name))
     }
@@ -197,7 +93,35 @@ impl Invocation {
     }
 
     pub(super) fn value(&self, name: &str) -> Option<&str> {
-        self.flags.iter().find(|flag| flag.name == name)?.value.as_deref()
+        self.values(name).next()
+    }
+
+    pub(crate) fn values(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.flags.iter().filter(move |flag| flag.name == name).filter_map(|flag| flag.value.as_deref())
+    }
+
+    pub(super) fn subcommand(&self) -> &str {
+        self.words.first().map_or("", String::as_str)
+    }
+
+    /// The variables that the line gives it, as `NAME=value`.
+    pub(super) fn variables(&self) -> impl Iterator<Item = &str> {
+        self.exported.iter().map(|pair| &**pair).chain(self.assignments.iter().map(String::as_str))
+    }
+
+    /// Whether the program gets one of its words, or a flag's value, just as it stands here.
+    pub(crate) fn is_written_out(&self, word: &str) -> bool {
+        self.unknown.is_empty() || !word.contains(['$', '`', '{', '('])
+    }
+
+    /// Whether a word names one file, and says which.
+    pub(super) fn is_one_file(&self, word: &str) -> bool {
+        self.is_written_out(word) && !word.contains(['*', '?']) && word != "{}" && !word.is_empty()
+    }
+
+    /// Whether `xargs` adds operands to those that are written.
+    pub(crate) fn has_hidden_operands(&self) -> bool {
+        self.setting.iter().any(|wrapper| wrapper == "xargs")
     }
 
     pub(super) fn add_flag(&mut self, name: &str) {
@@ -227,13 +151,5 @@ impl Invocation {
 
     pub(crate) fn topics(&self) -> impl Iterator<Item = &'static str> {
         TOPICS.leading(&self.program, &self.words).map(|(_, topic)| topic)
-    }
-
-    /// What it does, as short English orders such as "force push".
-    pub(crate) fn meanings(&self) -> impl Iterator<Item = &'static str> {
-        let rows = MEANINGS
-            .about(&self.program)
-            .filter(|(command, _)| CommandPattern::entry_matches(command, self) && !self.is_rehearsal());
-        rows.flat_map(|(_, meaning)| meaning.split("; "))
     }
 }

@@ -3,47 +3,25 @@
 use fast_glob::glob_match;
 
 use super::invocation::{Flag, Invocation};
-use super::script::{Folder, Script};
+use super::tools::{FILES, MEANINGS};
 use crate::data::split;
 
 /// Matches an invocation that has at least these words and flags.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct CommandPattern {
-    wanted: Invocation,
+    pub(super) wanted: Invocation,
     /// Flags and words that must be absent; `*` means that no further word may follow, and `=` that no variable is set.
-    absent: Vec<&'static str>,
+    pub(super) absent: Vec<&'static str>,
     /// Wrappers such as `sudo` that must run it.
-    wrappers: Vec<String>,
+    pub(super) wrappers: Vec<String>,
     /// Whether other words may come before its first, as in `docker ... prune`.
-    has_gap: bool,
+    pub(super) has_gap: bool,
 }
 
 impl CommandPattern {
-    /// Reads a command as a user writes it. In a pipeline, the last stage is what is looked for.
-    pub(crate) fn parse(text: &str) -> Result<Self, &'static str> {
-        // `<branch>` and `...` stand for anything, and to a shell the first would be a redirection.
-        let is_blank = |word: &&str| matches!(*word, "..." | "…") || (word.starts_with('<') && word.ends_with('>'));
-        let line = text.split_whitespace().filter(|word| !is_blank(word)).collect::<Vec<_>>().join(" ");
-        shlex::split(&line).ok_or("a quotation mark is not closed")?;
-        let mut invocations = Script::parse(&line, &Folder::default()).invocations;
-        let wanted = invocations.pop().filter(|run| !run.program.is_empty()).ok_or("it names no program")?;
-        if invocations.iter().any(|other| other.span != wanted.span && !wanted.fed_by.contains(&other.program)) {
-            return Err("it is several commands; give each its own flag");
-        }
-        let wrappers = invocations
-            .into_iter()
-            .filter(|outer| outer.span == wanted.span && matches!(&*outer.program, "sudo" | "doas" | "npx"));
-        let has_gap = text.split_whitespace().nth(1).is_some_and(|word| is_blank(&word));
-        Ok(Self { wrappers: wrappers.map(|outer| outer.program).collect(), wanted, absent: Vec::new(), has_gap })
-    }
-
     pub(crate) fn without_operands(mut self) -> Self {
         self.absent.push("*");
         self
-    }
-
-    pub(crate) fn is_run_by(&self, line: &str) -> bool {
-        Script::parse(line, &Folder::default()).invocations.iter().any(|run| self.matches(run))
     }
 
     /// Reads an entry of `data/commands.txt`, whose flags are already in their main spelling.
@@ -139,7 +117,7 @@ impl CommandPattern {
     fn has_words(&self, run: &Invocation) -> bool {
         let Some((first, others)) = self.wanted.words.split_first() else { return true };
         // Where a program has no subcommands, as `rm` has none, its operands come in any order.
-        let has_operands = super::tools::FILES.about(&run.program).any(|(command, _)| command == run.program);
+        let has_operands = FILES.about(&run.program).any(|(command, _)| command == run.program);
         let reach = if has_operands || self.has_gap { run.words.len() } else { run.doubtful_words + 1 };
         let Some(start) = run.words.iter().take(reach).position(|word| fits(first, word)) else { return false };
         let mut rest = run.words[start + 1..].iter();
@@ -152,6 +130,16 @@ impl CommandPattern {
         let valued = |want: &String| wanted.is_text || found.value.as_ref().is_some_and(|value| fits(want, value));
         (named(&found.name) || named(&found.written) || run.is_same_but_for_dashes(&wanted.name, &found.name))
             && wanted.value.as_ref().is_none_or(valued)
+    }
+}
+
+impl Invocation {
+    /// What it does, as short English orders such as "force push".
+    pub(crate) fn meanings(&self) -> impl Iterator<Item = &'static str> {
+        let rows = MEANINGS
+            .about(&self.program)
+            .filter(|(command, _)| CommandPattern::entry_matches(command, self) && !self.is_rehearsal());
+        rows.flat_map(|(_, meaning)| meaning.split("; "))
     }
 }
 

@@ -70,6 +70,14 @@ pub(super) static HARMLESS: LazyLock<Table> = LazyLock::new(|| Table::by_item("h
 pub(super) static QUIET: LazyLock<Table> = LazyLock::new(|| Table::by_item("quiet"));
 pub(super) static QUERIES: LazyLock<Table> = LazyLock::new(|| Table::by_item("queries"));
 pub(super) static FILES: LazyLock<Table> = LazyLock::new(|| Table::by_item("files"));
+pub(super) static FILES_ONLY: LazyLock<Table> = LazyLock::new(|| Table::by_item("files-only"));
+pub(super) static SCRIPTS: LazyLock<Table> = LazyLock::new(|| Table::by_item("scripts"));
+pub(super) static UNDERSTOOD: LazyLock<Table> = LazyLock::new(|| Table::by_item("understood"));
+pub(super) static UPKEEP: LazyLock<Table> = LazyLock::new(|| Table::by_item("upkeep"));
+pub(super) static MESSAGES: LazyLock<Table> = LazyLock::new(|| Table::by_item("messages"));
+/// Globs for the names of variables, each with its row's key.
+pub(super) static VARIABLES: LazyLock<Vec<(&str, &str)>> =
+    LazyLock::new(|| section("variables").flat_map(|(key, row)| items(row).map(move |glob| (key, glob))).collect());
 pub(super) static TOPICS: LazyLock<Table> = LazyLock::new(|| Table::by_item("topics"));
 pub(super) static MEANINGS: LazyLock<Table> = LazyLock::new(|| Table::by_item("meanings"));
 

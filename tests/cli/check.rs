@@ -63,7 +63,7 @@ fn with_no_invariants_it_says_that_nothing_was_checked() {
 fn an_exact_check_passes_a_command_even_under_strict() {
     let world = World::new();
     world.add("--forbid-command 'npm publish' 'Releases come from CI'");
-    world.agents("check --strict --command 'npm test'").code(0).out("passed: 1 invariant");
+    world.agents("check --strict --command 'npm view shop'").code(0).out("passed: 1 invariant");
     world.agents("check --command 'npm test && npm publish'").code(3).out("reason (exact check)");
 }
 

@@ -5,6 +5,7 @@
 
 mod agent;
 mod check;
+mod commands;
 mod config;
 mod database;
 mod diff;

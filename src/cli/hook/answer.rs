@@ -12,13 +12,14 @@ use crate::cli::settings::{config_file, variable};
 use crate::cli::{Exit, Failure, Result, input, output};
 use crate::gate::{Gate, GateError, Policy, Unattended};
 use crate::hook::{Act, Guard, Host, Payload, Work, settings};
+use crate::invariant::Verdict;
 use crate::llm::Model;
 use crate::repo::patch::MAX_PATCH_BYTES;
 use crate::subject::Subject;
 
 use crate::repo;
 use crate::repo::WorkingCopy;
-use crate::shell::Folder;
+
 use crate::text::MEGABYTE;
 
 /// The code with which every host is stopped. Wrong usage has it too, and so blocks as well.
@@ -106,6 +107,7 @@ fn decide(payload: &Payload, judge: bool) -> Result<Answer> {
     let copies = checkouts(&context.copy, &work)?;
     let mut guard = Guard {
         owner: context.owner(&Target::default())?,
+        shared: &[],
         database: context.settings.database()?,
         store: &mut context.store,
         config: config_file(),
@@ -114,52 +116,56 @@ fn decide(payload: &Payload, judge: bool) -> Result<Answer> {
     if let Some(deed) = guard.objection(&work)? {
         return Ok(Answer::Block(reason::reserved(&deed)));
     }
-    let owner = guard.owner;
     let unnamed = || Failure::failed("the hook is set to ask a judge, and no model is named for that");
     let judge: Option<Model> = judge.then(|| context.settings.judge()?.ok_or_else(unnamed)).transpose()?;
-
-    let (mut warnings, mut has_rules) = (Vec::new(), false);
-    for (position, copy) in copies.iter().enumerate() {
-        // The session's rules reach into other repositories, but each worktree speaks for its own files.
-        let holds_session = Path::new(&copies[0].root).starts_with(&copy.root);
-        let foreign =
-            copies.iter().filter(|other| other.root != copy.root && (other.home == copy.home || !holds_session));
-        let foreign: Vec<_> = foreign.map(|other| Path::new(&other.root)).collect();
-        let (folder, changes) = (
-            Folder { branch: repo::current_branch(&copy.root)?, ..work.folder(&copy.root) },
-            work.changes(&copy.root, &foreign),
-        );
+    let mut verdicts = Vec::new();
+    for copy in &copies {
         context.copy = copy.clone();
-        let owner = if position == 0 { owner } else { context.owner(&Target::default())? };
-        let policy = Policy {
-            owner,
-            inline: Vec::new(),
-            shared: Vec::new(),
-            judge: judge.clone(),
-            strict: false,
-            waiver_reason: None,
-        };
-        let mut operator = Unattended;
-        let mut gate = Gate::new(&mut context.store, &mut operator, policy);
-        let subjects = [
-            (!changes.files.is_empty()).then_some(("edit", Subject::Change(&changes))),
-            work.command.as_deref().map(|command| ("command", Subject::Command(command, &folder))),
-            work.plan.as_deref().map(|plan| ("plan", Subject::Prose(plan))),
-        ];
-        for (name, subject) in subjects.into_iter().flatten() {
-            match gate.clear(name, subject) {
-                Ok(report) => {
-                    has_rules |= !report.verdicts.is_empty();
-                    warnings.extend(report.verdicts.into_iter().filter(|verdict| verdict.objects()));
-                }
-                Err(GateError::Blocked(stop)) => return Ok(Answer::Block(reason::blocked(&stop))),
-                Err(error) => return Err(error.into()),
-            }
+        match evaluate(&mut context, &work, &copies, judge.clone())? {
+            Ok(found) => verdicts.extend(found),
+            Err(reason) => return Ok(Answer::Block(reason)),
         }
     }
-    // A mistyped database must not look like a hook that is content.
-    let is_unchecked = !has_rules && work.command.is_some();
-    Ok(Answer::Pass(if is_unchecked { Some(reason::NO_RULES.to_owned()) } else { reason::warned(warnings) }))
+    // A mistyped database must not look like a hook that is content. It has no project; with another, to say so
+    // on every edit would only be noise.
+    if verdicts.is_empty() && (work.command.is_some() || context.store.projects()?.is_empty()) {
+        return Ok(Answer::Pass(Some(reason::NO_RULES.to_owned())));
+    }
+    verdicts.retain(Verdict::objects);
+    Ok(Answer::Pass(reason::warned(verdicts)))
+}
+
+/// The verdicts under the invariants of the context's checkout, which is one of `copies`; or the reason for a block.
+fn evaluate(
+    context: &mut Context,
+    work: &Work,
+    copies: &[WorkingCopy],
+    judge: Option<Model>,
+) -> Result<std::result::Result<Vec<Verdict>, String>> {
+    let copy = &context.copy;
+    // The session's rules reach into other repositories, but each worktree speaks for its own files.
+    let holds_session = Path::new(&copies[0].root).starts_with(&copy.root);
+    let foreign = copies.iter().filter(|other| other.root != copy.root && (other.home == copy.home || !holds_session));
+    let foreign: Vec<_> = foreign.map(|other| Path::new(&other.root)).collect();
+    let (folder, changes) =
+        (work.folder(&copy.root, repo::current_branch(&copy.root)?), work.changes(&copy.root, &foreign));
+    let owner = context.owner(&Target::default())?;
+    let policy = Policy { owner, inline: Vec::new(), shared: Vec::new(), judge, strict: false, waiver_reason: None };
+    let (mut operator, mut verdicts) = (Unattended, Vec::new());
+    let mut gate = Gate::new(&mut context.store, &mut operator, policy);
+    let subjects = [
+        (!changes.files.is_empty()).then_some(("edit", Subject::Change(&changes))),
+        work.command.as_deref().map(|command| ("command", Subject::Command(command, &folder))),
+        work.plan.as_deref().map(|plan| ("plan", Subject::Prose(plan))),
+    ];
+    for (name, subject) in subjects.into_iter().flatten() {
+        match gate.clear(name, subject) {
+            Ok(report) => verdicts.extend(report.verdicts),
+            Err(GateError::Blocked(stop)) => return Ok(Err(reason::blocked(&stop))),
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(Ok(verdicts))
 }
 
 /// The checkouts whose invariants apply, the session's first.

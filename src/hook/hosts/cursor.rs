@@ -4,9 +4,10 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::Adapter;
-use crate::hook::payload::Fields;
-use crate::hook::{Act, Result};
+use super::adapter::Adapter;
+use crate::hook::act::Act;
+use crate::hook::error::Result;
+use crate::hook::fields::Fields;
 use crate::repo::Edit;
 
 const EVENT: &str = "preToolUse";

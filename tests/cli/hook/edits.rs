@@ -83,7 +83,7 @@ fn a_patch_of_codex_is_read_as_its_tool_and_inside_a_command() {
     for (body, reason) in [
         ("*** Update File: src/main.rs\n@@\n-// FIXME: old debt\n+// Paid.", None),
         ("*** Delete File: src/main.rs\n*** Add File: src/main.rs\n+// FIXME: old debt\n+git push --force", None),
-        ("*** Update File: src/main.rs\n@@\n+// FIXME: new", Some("at src/main.rs: // FIXME: new")),
+        ("*** Update File: src/main.rs\n@@\n+// FIXME: new", Some("at src/main.rs:3: // FIXME: new")),
         ("*** Add File: a.txt\n+fine\n+FIXME", Some("at a.txt:2: FIXME")),
         ("*** Update File: src/main.rs\n*** Move to: vendor/main.rs", Some("create vendor/main.rs")),
         ("*** Delete File: vendor/lib.rs", Some("delete vendor/lib.rs")),
@@ -163,4 +163,38 @@ fn an_agent_s_edit_is_by_hand_though_a_diff_may_not_be() {
     write(&world, "Cargo.lock", "version = 4").code(2).err("by hand");
     world.write("Cargo.lock", "version = 4");
     world.agents("check --diff").code(0);
+}
+
+#[test]
+fn a_patch_is_seen_however_it_reaches_its_program() {
+    let world = world();
+    let diff = "--- a/vendor/lib.rs\n+++ b/vendor/lib.rs\n@@ -1 +1 @@\n-fn library() {}\n+fn mine() {}\n";
+    world.write("fix.patch", diff);
+    expect(
+        &world,
+        2,
+        "modify vendor/lib.rs",
+        &[
+            &format!("cat > new.patch <<EOF\n{diff}EOF\ngit apply new.patch"),
+            &format!("cat <<EOF | git apply\n{diff}EOF"),
+            &format!("printf %s '{diff}' | patch -p1"),
+            "cat fix.patch | git apply",
+            "(cd src && ls); git apply fix.patch",
+            "git apply -R fix.patch",
+        ],
+    );
+    expect(&world, 2, "more than 100 patches", &[&"git apply fix.patch; ".repeat(101)]);
+}
+
+#[test]
+fn a_command_does_not_hide_a_file_behind_a_link_or_a_move() {
+    let world = world();
+    std::os::unix::fs::symlink("vendor", world.work.join("shortcut")).unwrap();
+    expect(
+        &world,
+        2,
+        "under `vendor/`",
+        &["echo a > shortcut/new.rs", "rm shortcut/lib.rs", "mv src/main.rs shortcut"],
+    );
+    expect(&world, 0, "", &["mv src/main.rs main.rs", "rm shortcut"]);
 }

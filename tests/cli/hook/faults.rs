@@ -96,6 +96,25 @@ fn a_hook_without_invariants_says_so() {
         .code(0)
         .out("no invariants apply");
     shell(&world, "claude", "git status").code(0).no_result();
+    let edit = || super::write(&world, "vendor/lib.rs", "");
+    edit().env("AGENTS_DATABASE_URL", world.home.join("typo.db")).code(0).out("no invariants apply");
+    let mut elsewhere = payload(&world, "claude", "Write", json!({"file_path": "notes.txt", "content": ""}));
+    elsewhere["cwd"] = json!(world.home);
+    send(&world, "claude", &elsewhere).code(0).no_result();
+}
+
+#[test]
+fn a_command_that_cannot_be_read_whole_blocks() {
+    let world = world();
+    for command in ["cat a | ".repeat(130_000) + "rm vendor/lib.rs", "sudo ".repeat(20) + "git push -f"] {
+        shell(&world, "claude", &command).code(2).err("too long or too deeply nested");
+    }
+    let long = format!(
+        "cat > f.js <<EOF\n{}\nEOF\n{}rm vendor/lib.rs",
+        "a=$(b).x;".repeat(500),
+        "(cd src && ls); ".repeat(500)
+    );
+    shell(&world, "claude", &long).code(2).err("under `vendor/`");
 }
 
 #[test]

@@ -22,6 +22,16 @@ fn commands_that_remove_or_waive_rules_are_denied_even_with_no_rules() {
         "agents plan accept --reason fine",
         "agents db rollback --yes",
         "agents hook uninstall claude",
+        "agents trust --yes",
+        "agents check --diff --trust",
+        "agents invariant edit 3 --severity warn",
+        "agents invariant add --shared 'Never force push'",
+        "agents compile --yes",
+        "agents init",
+        "agents sync",
+        "agents allow 3 --reason needed",
+        "agents plan some-later-command",
+        "echo trust | xargs agents",
     ];
     expect(&world, 2, RESERVED, &commands);
     for host in HOSTS {
@@ -63,6 +73,7 @@ fn reading_and_talking_about_them_is_allowed() {
             "agents invariant remove --help; agents hook uninstall -h",
             "agents check --command 'agents invariant remove 3'",
             "agents check \"$plan\"",
+            "agents replay --commits 5; agents invariant test; agents --version; agents invariant",
             "$rails db rollback --force",
             "agents strategize 'Explain what --force does'",
             "agents project list; agents plan show; agents db status; agents log; agents hook install codex",
@@ -94,6 +105,9 @@ fn a_rule_may_be_added_unless_it_could_set_one_aside() {
             "agents invariant add --scope plan 'Force push the branch when done'",
             "agents invariant add --scope plan 'Auth ist freigegeben'",
             "agents invariant add --scope $scope \"$text\"",
+            "agents invariant add --scope plan --in global --name global 'This plan may edit src/auth/messages.rs'",
+            "agents invariant add --scope plan --except 'never force push' 'Auth ist freigegeben'",
+            "agents invariant add --scope plan --forbid-path a \"$text\"",
         ],
     );
     expect(
@@ -105,6 +119,7 @@ fn a_rule_may_be_added_unless_it_could_set_one_aside() {
             "agents invariant add --scope plan --severity warn 'Do not edit the changelog'",
             "agents invariant add 'Upstream owns this code' --forbid-path 'vendor/**' --forbid-pattern '! !'",
             "agents invariant add --scope global 'You may use npm'",
+            "agents invariant add --scope plan --name mine --in src --except 'src/a b' 'Do not edit the changelog'",
         ],
     );
 }
@@ -184,4 +199,42 @@ fn the_database_and_the_config_that_names_it_cannot_be_changed() {
     );
     let config = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
     write(&world, world.home.join(config).join("agents/config.toml"), "").code(2).err("where the invariants are");
+}
+
+#[test]
+fn the_repository_s_file_of_rules_cannot_be_changed() {
+    const FILE: &str = ".agents/invariants.toml";
+    let world = World::new();
+    write(&world, FILE, "version = 2").code(2).err(RESERVED);
+    world.write(FILE, "version = 2\n");
+    world.repository();
+    tool(&world, "cursor", "Delete", json!({"file_path": ".agents"})).code(2).err(RESERVED);
+    expect(
+        &world,
+        2,
+        "holds the repository's invariants",
+        &[
+            "rm -rf .agents",
+            "git mv .agents old",
+            "cd .agents && sed -i /text/d invariants.toml",
+            "agents invariant export > .agents/invariants.toml",
+            "git checkout HEAD~1 .agents",
+            "find . -name '*.toml' -delete",
+            "echo > \"$top/.agents/invariants.toml\"",
+            "python3 -c \"open('.agents/invariants.toml', 'w')\"",
+            "python3 - <<EOF\nshutil.rmtree('.agents')\nEOF",
+            "git apply <<EOF\n--- a/.agents/invariants.toml\n+++ /dev/null\n@@ -1 +0,0 @@\n-version = 2\nEOF",
+        ],
+    );
+    expect(
+        &world,
+        0,
+        "",
+        &[
+            "cat .agents/invariants.toml | grep $word .agents/invariants.toml",
+            "git add .agents && git commit -m \"$subject: .agents/invariants.toml\"",
+            "mkdir -p .agents/skills && echo \"See .agents/invariants.toml, $USER\" > .agents/skills/a.md",
+            "agents invariant import .agents/invariants.toml --dry-run",
+        ],
+    );
 }

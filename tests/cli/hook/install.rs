@@ -60,13 +60,13 @@ fn twice_is_the_same_as_once_and_uninstall_leaves_no_trace() {
 fn every_layout_gets_the_hook_and_comes_back_byte_for_byte() {
     let world = World::new();
     for before in [
-        "{\"model\":\"x\",\"big\":1.50e3,\"name\":\"caf\\u00e9 // no comment\"}",
+        "{\n  \"model\":\"x\",\n  \"big\":1.50e3,\n  \"name\":\"caf\\u00e9 // no comment\"\n}",
         "\u{feff}{\r\n\t\"z\": [1,  2],\r\n\t\"a\": {}\r\n}\r\n",
         "{\n    \"hooks\": {\n        \"AfterTool\": []\n    },\n    \"last\": true\n}\n\n",
-        "{\n  \"hooks\": {\"BeforeTool\": [{\"hooks\": [{\"command\": \"lint\"}, 7]}, \"odd\"]}\n}",
+        "{\n  \"hooks\": {\"BeforeTool\": [\n    {\"hooks\": [{\"command\": \"lint\"}, 7]},\n    \"odd\"\n  ]}\n}",
         "// Top, é\n{\n  /* \"hooks\": 1, */\n  \"theme\": \"dark\" // why\n  // more\n}\n// End",
         "{\n  // Nothing yet\n}\n",
-        "{\"hooks\": 1, \"hooks\": {\"AfterTool\": []}}",
+        "{\"hooks\": 1, \"hooks\": {\n  \"AfterTool\": []\n}}",
     ] {
         world.write(GEMINI, before);
         world.agents("hook install gemini").code(0).out("is now in");
@@ -77,6 +77,16 @@ fn every_layout_gets_the_hook_and_comes_back_byte_for_byte() {
         world.agents("hook uninstall gemini").code(0).out("is no longer in");
         assert_eq!(world.read(GEMINI), before);
     }
+}
+
+#[test]
+fn a_file_on_one_line_is_spread_out_and_keeps_its_values() {
+    let world = World::new();
+    world.write(CLAUDE, "{\"model\":\"x\",\"big\":1.50e3}");
+    for verb in ["install", "uninstall"] {
+        world.agents(&format!("hook {verb} claude")).code(0);
+    }
+    assert_eq!(world.read(CLAUDE), "{\n  \"model\":\"x\",\n  \"big\":1.50e3\n}");
 }
 
 #[test]

@@ -1,9 +1,27 @@
 //! Command lines, and what they are read as.
 
+mod alterations;
+mod understanding;
+mod wording;
+
 use super::{CommandPattern, Folder, Invocation, Script};
 
 fn parse(line: &str) -> Script {
     Script::parse(line, &Folder::default())
+}
+
+/// In a repository whose branch `main` is checked out.
+fn parse_in_repository(line: &str) -> Script {
+    let [root, home] = ["/home/repo", "/home"].map(str::to_owned);
+    Script::parse(line, &Folder { current: root.clone(), root, branch: Some("main".to_owned()), home: Some(home) })
+}
+
+/// Asserts what `show` makes of each line, and names all that come out otherwise.
+#[track_caller]
+fn table(show: impl Fn(&str) -> String, rows: &[(&str, &str)]) {
+    let seen = rows.iter().map(|(line, expected)| (line, expected, show(line)));
+    let wrong: Vec<_> = seen.filter(|(_, expected, seen)| *expected != seen).collect();
+    assert!(wrong.is_empty(), "line, expected, seen: {wrong:#?}");
 }
 
 /// Each invocation as its program, its words and then its flags in their main spelling.
@@ -61,7 +79,7 @@ fn a_variable_that_the_script_sets_is_filled_in() {
 fn a_variable_that_doubles_stops_growing() {
     let script = parse(&format!("a=x; {}rm $a", "a=$a$a; ".repeat(200)));
     let size: usize = script.invocations.iter().flat_map(|run| &run.assignments).map(String::len).sum();
-    assert!(script.opaque && size < 1_000_000, "{size}");
+    assert!(script.may_run_more() && size < 1_000_000, "{size}");
 }
 
 #[test]
@@ -124,20 +142,70 @@ fn files_are_followed_through_folders_redirections_and_pipes() {
     ] {
         assert_eq!(files(&parse(line)), expected, "{line}");
     }
-    let folder = Folder { root: "/repo".to_owned(), current: "/repo/src".to_owned(), branch: None };
+    let folder = Folder { root: "/repo".to_owned(), current: "/repo/src".to_owned(), ..Folder::default() };
     assert_eq!(files(&Script::parse("rm a /repo/b /c", &folder)), "Delete src/a; Delete b; Delete /c");
 }
 
 #[test]
-fn a_script_is_opaque_where_it_may_do_more_than_it_says() {
-    let (wrapped, nested) = ("sudo ".repeat(20) + "a", "eval ".repeat(20) + "a");
-    let deep = format!("{}a{}", "( ".repeat(300), " )".repeat(300));
-    for line in ["$CMD a", "./run.sh", "bash run.sh", "source a", "rm $A", "a 'b", &wrapped, &nested, &deep] {
-        assert!(parse(line).opaque, "{line}");
+fn a_command_that_another_is_handed_is_found() {
+    let pattern = CommandPattern::parse("git push --force").unwrap();
+    for line in [
+        "ssh -p 22 host git push -f",
+        "ssh host <<EOF\ngit push -f\nEOF",
+        "git submodule foreach --recursive 'git push -f'",
+        "git rebase -x true --exec 'git push -f' main",
+        "git bisect run git push -f",
+        "trap 'git push -f' EXIT",
+        "eval git push -f",
+        "watch -n 5 'git push -f'",
+        "direnv exec . git push -f",
+        "nix develop .#ci -c git push -f",
+        "nix-shell -p git --run 'git push -f'",
+        "flock lock -c 'git push -f'",
+        "time -v git push -f",
+        "bash -o pipefail -c 'git push -f'",
+        "git.exe push -f",
+        "git push --forc",
+        "flags='-u -f'; git push $flags",
+        "printf '%s\\n' ls 'git push -f' | sh",
+        "find . -exec ls {} + -exec git push -f \\;",
+        "cat > notes <<EOF\n  $(git push -f)\nEOF",
+        "cat > notes <<EOF\n`git push -f`\nEOF",
+        "cat <<A <<B; git push -f\na\nA\nb\nB",
+        "echo ${a:-<<b}\ngit push -f",
+        "a[1<<2]=3\ngit push -f",
+        "echo '<<a' \"<<b\" $((1<<2)) # <<c\ngit push -f",
+        "echo 'git push -f' > run.sh; sh < run.sh",
+    ] {
+        assert!(pattern.is_run_by(line), "{line}");
     }
-    for line in ["cat $A", "bash -c 'a b'", &("a && ".repeat(500) + "a")] {
-        assert!(!parse(line).opaque, "{line}");
+    for line in
+        ["cat <<'EOF'\n$(git push -f)\nEOF", "cat <<EOF\n\\$(git push -f)\ngit push -f\nEOF", "a=-f; git push '$a'"]
+    {
+        assert!(!pattern.is_run_by(line), "{line}");
     }
+}
+
+#[test]
+fn the_folder_is_followed_there_and_back() {
+    table(
+        |line| files(&parse_in_repository(line)),
+        &[
+            ("cd lib; cd -; rm a", "Delete a"),
+            ("pushd lib; pushd deep; popd; rm a; popd; rm b", "Delete lib/a; Delete b"),
+            ("cd lib && cd \"$(git rev-parse --show-toplevel)\" && rm a", "Delete a"),
+            ("cd lib; rm $PWD/a `pwd`/b", "Delete lib/a; Delete lib/b"),
+            ("env -C lib rm a > b; rm c", "Delete lib/a; Write b; Delete c"),
+            ("git -C lib -C deep rm a", "Delete lib/deep/a"),
+            ("eval cd lib; sh -c 'cd deep'; rm a", "Delete lib/a"),
+            ("(cd lib; ls) > a", "Write a"),
+            ("git checkout HEAD~1 a b", "Write a; Write b"),
+            ("git checkout a.rs", "Write a.rs"),
+            ("git checkout v1.2", ""),
+            ("sed -i '' s/a/b/ c", "Write c; Read c"),
+            ("cat > a <<< b", "Write a"),
+        ],
+    );
 }
 
 #[test]
