@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::settings::{Settings, variable};
 use super::{Failure, Result, output};
+use crate::evaluate::RULES_FILE;
 use crate::id::Id;
 use crate::invariant::{Owner, Scope};
 use crate::repo;
@@ -114,9 +115,10 @@ impl Context {
         let home = dirs::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or_default();
         let parents =
             self.folder.ancestors().skip(1).take_while(|parent| parent.parent().is_some() && !home.starts_with(parent));
-        for parent in parents.map(Path::to_string_lossy) {
-            if self.store.knows_folder(&parent)? {
-                self.copy = WorkingCopy::plain(&parent);
+        let has_file = |folder: &Path| folder.join(RULES_FILE).exists();
+        for parent in parents.filter(|_| !has_file(&self.folder)) {
+            if has_file(parent) || self.store.knows_folder(&parent.to_string_lossy())? {
+                self.copy = WorkingCopy::plain(&parent.to_string_lossy());
                 break;
             }
         }

@@ -7,6 +7,7 @@ use super::operator::confirm;
 use super::output::{self, Output};
 use super::settings::Settings;
 use super::{Failure, Result};
+use crate::store::{Loss, Store};
 use crate::text::{count, printable};
 
 #[derive(clap::Subcommand)]
@@ -62,26 +63,39 @@ impl Command {
                 })
             }
             Self::Rollback { yes, format } => {
-                let newest = migrations
-                    .iter()
-                    .rfind(|migration| migration.applied)
-                    .ok_or_else(|| Failure::failed("no migration is applied"))?;
-                // The first try is undone if it would lose rows, so that no lock is held while a person thinks.
-                let mut lost = Vec::new();
-                let tried = store.roll_back(|tables| {
-                    lost.extend(
-                        tables.iter().map(|(table, rows)| format!("{} of {table}", count(*rows as usize, "row"))),
-                    );
-                    if lost.is_empty() { Ok(()) } else { Err(Failure::failed("it would drop data")) }
-                });
-                if lost.is_empty() {
-                    tried?;
-                } else {
-                    confirm(&format!("Reverting {} drops {}. Go on?", newest.name, lost.join(", ")), yes)?;
-                    store.roll_back(|_| Result::Ok(()))?;
-                }
-                format.show(&json!({"reverted": newest.name}), || Ok(format!("Reverted {}", newest.name)))
+                let newest = migrations.iter().rfind(|migration| migration.applied);
+                let name = &newest.ok_or_else(|| Failure::failed("no migration is applied"))?.name;
+                roll_back(&mut store, name, yes)?;
+                format.show(&json!({"reverted": name}), || Ok(format!("Reverted {name}")))
             }
         }
+    }
+}
+
+fn roll_back(store: &mut Store, name: &str, yes: bool) -> Result<()> {
+    // The first try is undone if it would lose anything, so that no lock is held while a person thinks.
+    let mut lost = Vec::new();
+    let tried = store.roll_back(|losses| {
+        lost.extend(losses.iter().map(describe));
+        if lost.is_empty() { Ok(()) } else { Err(Failure::failed("it would drop data")) }
+    });
+    if lost.is_empty() {
+        return tried;
+    }
+    let warning = format!("Reverting {name} drops {}.", lost.join(", "));
+    if yes {
+        output::note(&warning);
+    }
+    confirm(&format!("{warning} Go on?"), yes)?;
+    store.roll_back(|_| Ok(()))
+}
+
+fn describe(loss: &Loss) -> String {
+    match loss {
+        Loss::Rows { table, count: rows } => format!("{} of {table}", count(*rows, "row")),
+        Loss::Details(rules) => format!(
+            "the names, sources, paths and check tables of {} (`agents invariant export --all` saves them)",
+            count(*rules, "invariant")
+        ),
     }
 }

@@ -7,16 +7,18 @@ use serde_json::json;
 
 use super::context::{Context, Target};
 use super::exit::how_to_install;
+use super::file_rules::FileFrom;
 use super::output::{self, DIM, GREEN, Output, RED, paint};
 use super::settings::{Settings, config_file};
 use super::{Exit, Failure, Result};
 use crate::agent::Language;
+use crate::evaluate::RULES_FILE;
 use crate::invariant::Owner;
 use crate::llm::{Embedded, LlmError};
 use crate::text::{count, printable};
 use crate::{hook, repo};
 
-/// Check the database, the project, the model server, the hooks and the interpreters
+/// Check the database, the project, its rules file, the model server, the hooks and the interpreters
 #[derive(clap::Args)]
 #[command(after_help = "Exit 1 means that something which is set up does not work.
 
@@ -48,12 +50,13 @@ struct Check {
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result {
+    fn checks() -> Vec<Check> {
         let mut checks = Vec::new();
         let mut add = |name, found: Found| {
             let (status, detail) = found.unwrap_or_else(|failure| (Status::Failed, failure.message));
             checks.push(Check { name, status, detail });
         };
+        let mut file = None;
         match Settings::load() {
             Err(failure) => add("config", Err(failure)),
             Ok(settings) => {
@@ -63,6 +66,7 @@ impl Args {
                     (Ok(mut context), Ok(location)) => {
                         add("database", Ok((Status::Ok, location)));
                         add("project", project(&mut context));
+                        file = Some(rules_file(&mut context));
                     }
                     (Err(failure), Ok(location)) if !failure.message.contains(&location) => {
                         add("database", Err(Failure::failed(format!("{location}: {}", failure.message))));
@@ -77,7 +81,13 @@ impl Args {
         add("hooks", hooks());
         add("python", Ok(interpreter(Language::Python)));
         add("prolog", Ok(interpreter(Language::Prolog)));
+        // Last, since scripts may count on the order of the others.
+        file.into_iter().for_each(|found| add("rules", found));
+        checks
+    }
 
+    pub(super) fn run(self) -> Result {
+        let checks = Self::checks();
         let works = checks.iter().all(|check| check.status != Status::Failed);
         let row = |Check { name, status, detail }: &Check| {
             let status = match status {
@@ -109,10 +119,20 @@ fn project(context: &mut Context) -> Found {
         None => "none yet".to_owned(),
     };
     let plan = if let Owner::Plan(plan) = owner { format!(", on plan {plan}") } else { String::new() };
-    Ok(match context.store.invariants().effective_for(owner)?.len() {
+    // A faulty file has a row of its own.
+    let in_file = context.file_rules(owner, FileFrom::Hook).map_or(0, |rules| rules.len());
+    Ok(match context.store.invariants().effective_for(owner)?.len() + in_file {
         0 => (Status::Off, format!("{name}{plan}; no invariant applies until `agents invariant add TEXT`")),
         rules => (Status::Ok, format!("{name}{plan}; {} in force", count(rules, "invariant"))),
     })
+}
+
+fn rules_file(context: &mut Context) -> Found {
+    let Some(file) = context.shared_file()? else {
+        return Ok((Status::Off, format!("no {RULES_FILE}; `agents invariant add --shared TEXT` starts one")));
+    };
+    let trust = if context.trusts(&file)? { "trusted" } else { "it only adds findings until `agents trust`" };
+    Ok((Status::Ok, format!("{RULES_FILE} has {}; {trust}", count(file.invariants(&[], false).len(), "rule"))))
 }
 
 fn server(settings: &Settings) -> Found {

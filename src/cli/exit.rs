@@ -77,6 +77,13 @@ impl From<StoreError> for Failure {
             }
             StoreError::Newer(_) => failure.hint("upgrade agents, or run `agents db rollback` with the newer version"),
             StoreError::Outdated => failure.hint("run `agents db migrate` once everyone who shares it has upgraded"),
+            StoreError::OtherApplication(_) => failure.hint("give agents a database or a schema of its own"),
+            StoreError::OtherSchema(schema) => failure.hint(format!(
+                "have its owner grant you its use, and add `options=-csearch_path%3D{schema}` to the URL's parameters"
+            )),
+            StoreError::NameTaken { holder, .. } => {
+                Self { exit: Exit::Usage, ..failure }.hint(format!("`agents invariant edit {holder}` changes that one"))
+            }
             StoreError::UnknownInvariant(_) => failure.hint("`agents invariant list --all` shows the ids"),
             StoreError::UnknownPlan(_) => failure.hint("`agents plan list` shows the ids"),
             StoreError::UnknownProject(_) => failure.hint("`agents project list` shows the names"),

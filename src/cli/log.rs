@@ -1,9 +1,10 @@
 //! `agents log`.
 
+use super::Result;
 use super::context::Context;
 use super::output::{self, BOLD, DIM, Output, paint};
-use super::{Result, invariant};
-use crate::store::LogEntry;
+use crate::id::Id;
+use crate::store::{LogEntry, StoreError};
 use crate::text::printable;
 
 /// Show who added, changed, removed or waived what, when and why
@@ -12,7 +13,7 @@ use crate::text::printable;
   agents log
   agents log --invariant 3 --format json")]
 pub(super) struct Args {
-    /// Only the entries about this invariant, even if it has been removed
+    /// Only the entries about this invariant, by id or name, even if it has been removed
     #[arg(long, value_name = "ID")]
     invariant: Option<String>,
     /// Only the newest N entries
@@ -24,15 +25,17 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result {
-        let about = self.invariant.as_deref().map(invariant::id).transpose()?;
-        let mut store = Context::open()?.store;
+        let mut context = Context::open()?;
+        // What is no longer there is found by the name that it had.
+        let known = self.invariant.as_deref().and_then(|name| context.invariant_named(name).ok()).map(|rule| rule.id);
+        let about = self.invariant.as_deref().map(|name| known.or(Id::parse(name)).unwrap_or_else(|| Id::named(name)));
         let limit = self.limit.unwrap_or(u32::MAX);
         // At least one, which tells an unknown id and an empty log from a limit of 0.
-        let mut entries = store.log(about, limit.max(1))?;
+        let mut entries = context.store.log(about, limit.max(1))?;
         let is_empty = entries.is_empty();
         entries.truncate(limit as usize);
-        if let Some(id) = about.filter(|_| is_empty) {
-            return Err(crate::store::StoreError::UnknownInvariant(id.to_string()).into());
+        if let Some(id) = about.filter(|_| is_empty && known.is_none()) {
+            return Err(StoreError::UnknownInvariant(id.to_string()).into());
         }
         self.format.show(&entries, || {
             Ok(if is_empty { "The log is empty".to_owned() } else { entries.iter().map(entry).collect() })

@@ -7,6 +7,7 @@ mod context;
 mod db;
 mod doctor;
 mod exit;
+mod file_rules;
 mod hook;
 mod input;
 mod invariant;
@@ -19,6 +20,7 @@ mod replay;
 mod run;
 mod settings;
 mod strategize;
+mod trust;
 mod validate;
 
 use std::process::ExitCode;
@@ -53,7 +55,7 @@ Exit codes:
 
 #[derive(Subcommand)]
 enum Command {
-    /// Add, list, show, remove, import and export invariants
+    /// Add, list, show, edit, remove, import and export invariants
     #[command(subcommand)]
     Invariant(invariant::Command),
     Strategize(strategize::Args),
@@ -64,6 +66,7 @@ enum Command {
     Resume(run::Resume),
     Actions(actions::Args),
     Hook(hook::Args),
+    Trust(trust::Args),
     /// Create, choose, show and accept plans
     #[command(subcommand)]
     Plan(plan::Command),
@@ -98,6 +101,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Resume(args) => args.run(),
         Command::Actions(args) => args.run(),
         Command::Hook(args) => args.run(),
+        Command::Trust(args) => args.run(),
         Command::Plan(command) => command.run(),
         Command::Project(command) => command.run(),
         Command::Log(args) => args.run(),

@@ -1,7 +1,6 @@
 //! From the database to a rules file. Changes nothing, and writes no id.
 
-use super::RuleFile;
-use super::format::{Checkout, Contents, Date, Folder, Plan, Project, Reference, Remote, Rule, Run, VERSION, unplaced};
+use super::format::{Checkout, Contents, Date, Folder, Plan, Project, Remote, Rule, RuleFile, Run, unplaced};
 use crate::invariant::{Invariant, Owner, Scope, text_key};
 use crate::store::{self, LinkKind, Store, StoreError};
 
@@ -18,14 +17,15 @@ pub(crate) fn export(store: &mut Store, scope: Scope, owner: Option<Owner>) -> R
         Scope::Project => Contents::Project,
         Scope::Global => Contents::Global,
     };
-    Ok(RuleFile { version: Some(VERSION), contents, rules, projects: Vec::new() })
+    Ok(RuleFile { version: None, contents, rules, projects: Vec::new() }.versioned())
 }
 
 /// Every invariant, project, plan, link and strategy, oldest first.
 pub(crate) fn export_all(store: &mut Store) -> Result<RuleFile> {
     store.snapshot(|store| {
         let projects = store.projects()?.into_iter().map(|each| project(store, each)).collect::<Result<_>>()?;
-        Ok(RuleFile { version: Some(VERSION), contents: Contents::All, rules: rules(store, Owner::Global)?, projects })
+        Ok(RuleFile { version: None, contents: Contents::All, rules: rules(store, Owner::Global)?, projects }
+            .versioned())
     })
 }
 
@@ -36,19 +36,7 @@ fn date(text: &str) -> Result<Date> {
 fn rules(store: &mut Store, owner: Owner) -> Result<Vec<Rule>> {
     let effective = store.invariants().effective_for(owner)?;
     let rule = |invariant: &Invariant| {
-        let overridden = invariant.overrides.and_then(|id| effective.iter().find(|other| other.id == id));
-        let list = |values: &[String]| values.iter().map(|value| unplaced(value)).collect();
-        Ok(Rule {
-            text: unplaced(&invariant.text),
-            severity: invariant.severity,
-            locked: invariant.locked,
-            overrides: overridden.map(|other| Reference { scope: other.scope, text: other.text.clone() }),
-            forbid_paths: list(&invariant.checks.forbid_paths),
-            forbid_commands: list(&invariant.checks.forbid_commands),
-            forbid_patterns: list(&invariant.checks.forbid_patterns),
-            created_at: Some(date(&invariant.created_at)?),
-            origin: Default::default(),
-        })
+        Ok(Rule { created_at: Some(date(&invariant.created_at)?), ..Rule::of(invariant.definition(), &effective) })
     };
     effective.iter().filter(|invariant| invariant.scope == owner.scope()).map(rule).collect()
 }

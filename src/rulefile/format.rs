@@ -1,33 +1,24 @@
-//! The rules file, and reading it. A stored format: whatever one release wrote, every later one reads.
+//! The rules file. A stored format: whatever one release wrote, every later one reads. The comments on its keys are
+//! also those of its JSON Schema.
 
 use chrono::{DateTime, NaiveDateTime};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use crate::invariant::{Checks, InvariantError, NewInvariant, Scope, Severity, timestamp};
+use crate::id::Id;
+use crate::invariant::{
+    Check, Checks, Details, Example, Invariant, InvariantError, NewInvariant, Scope, Severity, one_or_many, text_key,
+    timestamp,
+};
 use crate::store::RunStatus;
-use crate::text::Lines;
+use crate::text::excerpt;
 
 /// Goes up when a file may hold something that the release before could not read.
-pub(super) const VERSION: u32 = 1;
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum FileError {
-    #[error("{message}")]
-    Malformed { line: usize, message: String },
-    #[error("the file is in format {version}, from a newer version of agents; this one reads format {VERSION}")]
-    Newer { line: usize, version: u32 },
-}
-
-impl FileError {
-    pub(crate) fn line(&self) -> usize {
-        let (Self::Malformed { line, .. } | Self::Newer { line, .. }) = self;
-        *line
-    }
-}
+pub(super) const VERSION: u32 = 2;
 
 /// What a file was exported from.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Contents {
     /// A whole database. The invariants at the top of the file are the global ones.
@@ -49,51 +40,94 @@ impl Contents {
     }
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+/// Invariants for `agents`.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RuleFile {
+    /// The format: 1 or 2.
+    #[schemars(range(min = 1, max = VERSION))]
     pub(super) version: Option<u32>,
     #[serde(rename = "scope")]
     pub(crate) contents: Contents,
     #[serde(rename = "invariant")]
     pub(crate) rules: Vec<Rule>,
+    /// Only in the export of a whole database.
     #[serde(rename = "project")]
     pub(super) projects: Vec<Project>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Rule {
+    /// Stable, and unique in its scope. It works wherever an id does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) name: Option<String>,
+    /// The rule, in plain English.
+    #[schemars(with = "String")]
     pub(super) text: Spanned<String>,
+    /// The instruction file that it came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) source: Option<String>,
+    /// Globs of the files that it holds for; by default, all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_many")]
+    pub(super) paths: Vec<String>,
+    /// Globs of the files that it does not hold for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_many")]
+    pub(super) except: Vec<String>,
+    /// What a violation does.
     #[serde(default)]
+    #[schemars(schema_with = "severities")]
     pub(super) severity: Severity,
+    /// Whether it yields to no scope and to no waiver.
     #[serde(default)]
     pub(super) locked: bool,
     pub(super) overrides: Option<Reference>,
+    /// Globs of paths that may not be created, changed or deleted.
     #[serde(default)]
-    pub(super) forbid_paths: Vec<Spanned<String>>,
+    pub(super) forbid_paths: Vec<String>,
+    /// Commands that may not be run.
     #[serde(default)]
-    pub(super) forbid_commands: Vec<Spanned<String>>,
+    pub(super) forbid_commands: Vec<String>,
+    /// Regular expressions that may not match.
     #[serde(default)]
-    pub(super) forbid_patterns: Vec<Spanned<String>>,
+    pub(super) forbid_patterns: Vec<String>,
+    /// Whether its checks see every violation, so that no hit is a pass.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) complete: bool,
+    /// When it was added.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) created_at: Option<Date>,
+    /// It is broken if any of these hits.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) check: Vec<Check>,
+    /// Examples that must hit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) breaks: Vec<Example>,
+    /// Examples that must not block.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) keeps: Vec<Example>,
     /// The file and the line that it was read from.
     #[serde(skip)]
     pub(crate) origin: (String, usize),
 }
 
-/// Names an invariant by its words, which unlike its id are the same in every database.
-#[derive(Debug, Serialize, Deserialize)]
+/// The invariant of a lower scope that a rule sets aside, by its text or its name. Unlike an id, those are the same in
+/// every database.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Reference {
+    #[schemars(schema_with = "scopes")]
     pub(super) scope: Scope,
-    pub(super) text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) name: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Project {
+    #[schemars(with = "String")]
     pub(super) name: Spanned<String>,
     pub(super) created_at: Option<Date>,
     #[serde(default, rename = "remote")]
@@ -106,7 +140,7 @@ pub(super) struct Project {
     pub(super) plans: Vec<Plan>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Remote {
     pub(super) address: String,
@@ -114,7 +148,7 @@ pub(super) struct Remote {
     pub(super) by_hand: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Folder {
     pub(super) path: String,
@@ -125,14 +159,14 @@ pub(super) struct Folder {
 }
 
 /// A working copy that is on a plan.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Checkout {
     pub(super) path: String,
     pub(super) machine: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Plan {
     pub(super) goal: Option<String>,
@@ -145,7 +179,7 @@ pub(super) struct Plan {
     pub(super) runs: Vec<Run>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Run {
     pub(super) goal: String,
@@ -155,8 +189,9 @@ pub(super) struct Run {
     pub(super) strategy: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "toml::Value", into = "String")]
+#[schemars(with = "String")]
 pub(super) struct Date(pub(super) NaiveDateTime);
 
 impl Date {
@@ -181,63 +216,29 @@ impl From<Date> for String {
     }
 }
 
-impl From<Vec<Rule>> for RuleFile {
-    fn from(rules: Vec<Rule>) -> Self {
-        Self { rules, ..Self::default() }
+impl RuleFile {
+    /// The rules of each owner that the file holds.
+    pub(super) fn groups(&mut self) -> impl Iterator<Item = &mut Vec<Rule>> {
+        let nested = self.projects.iter_mut().flat_map(|Project { rules, plans, .. }| {
+            std::iter::once(rules).chain(plans.iter_mut().map(|plan| &mut plan.rules))
+        });
+        std::iter::once(&mut self.rules).chain(nested)
+    }
+
+    /// With the oldest version that holds all of it, so that an older release can read what it has words for.
+    pub(super) fn versioned(mut self) -> Self {
+        let is_plain = self.groups().flatten().all(|rule| rule.fits_version_1());
+        Self { version: Some(if is_plain { 1 } else { VERSION }), ..self }
     }
 }
 
-impl RuleFile {
-    /// Whether a text is meant as this format, even if it is faulty. Read as prose it would lose its options.
-    pub(crate) fn is_meant(name: &str, text: &str) -> bool {
-        let mut lines = text
-            .lines()
-            .map(|line| line.replace([' ', '\t'], ""))
-            .filter(|line| !line.is_empty() && !line.starts_with('#'));
-        let is_table =
-            |line: &str| ["[[invariant", "[invariant]", "[[project"].iter().any(|start| line.starts_with(start));
-        let opens = lines
-            .next()
-            .is_some_and(|line| is_table(&line) || line.starts_with("version=") || line.starts_with("scope="));
-        name.to_lowercase().ends_with(".toml") || opens || (!text.contains("```") && lines.any(|line| is_table(&line)))
-    }
+// By hand, because a derive would make schemars a part of these public types.
+fn severities(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"enum": [Severity::Block, Severity::Warn]})
+}
 
-    /// Reads and checks a whole file, so that nothing is stored from one that has a fault further down.
-    pub(crate) fn parse(name: &str, text: &str) -> Result<Self, FileError> {
-        #[derive(Deserialize)]
-        struct Header {
-            version: Option<Spanned<u32>>,
-        }
-        let lines = Lines::new(text);
-        let fault =
-            |offset: usize, message: &str| FileError::Malformed { line: lines.at(offset), message: message.into() };
-        let malformed = |error: toml::de::Error| fault(error.span().unwrap_or_default().start, error.message());
-        // First, because a newer file would otherwise be refused for a key that we do not know.
-        let Header { version } = toml::from_str(text).map_err(malformed)?;
-        if let Some(version) = version.filter(|version| *version.get_ref() > VERSION) {
-            return Err(FileError::Newer { line: lines.at(version.span().start), version: version.into_inner() });
-        }
-        let mut file: Self = toml::from_str(text).map_err(malformed)?;
-        if file.version.is_none() && file.rules.is_empty() && file.projects.is_empty() {
-            return Err(fault(0, "the file has no `version` and no [[invariant]]"));
-        }
-        for Project { name, .. } in &file.projects {
-            if file.contents != Contents::All {
-                return Err(fault(name.span().start, "[[project]] belongs in a file with `scope = \"all\"`"));
-            }
-            if name.get_ref().trim().is_empty() {
-                return Err(fault(name.span().start, "the project's name is empty"));
-            }
-        }
-        let nested = file.projects.iter_mut().flat_map(|project| {
-            project.rules.iter_mut().chain(project.plans.iter_mut().flat_map(|plan| &mut plan.rules))
-        });
-        for rule in file.rules.iter_mut().chain(nested) {
-            rule.origin = (name.to_owned(), lines.at(rule.text.span().start));
-            rule.definition().map_err(|error| fault(rule.offset_of(&error), &error.to_string()))?;
-        }
-        Ok(file)
-    }
+fn scopes(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"enum": Scope::ALL})
 }
 
 /// A value that was not read from TOML.
@@ -246,43 +247,88 @@ pub(super) fn unplaced(text: &str) -> Spanned<String> {
 }
 
 impl Rule {
-    pub(super) fn of_words(text: &str, origin: (String, usize)) -> Self {
+    /// `others` has the invariant that it overrides.
+    pub(super) fn of(new: NewInvariant, others: &[Invariant]) -> Self {
+        let NewInvariant { text, locked, severity, overrides, checks: flags, details } = new;
+        let Details { name, source, paths, except, complete, checks, breaks, keeps } = details;
+        let Checks { forbid_paths, forbid_commands, forbid_patterns } = flags;
         Self {
-            text: unplaced(text),
-            severity: Severity::default(),
-            locked: false,
-            overrides: None,
-            forbid_paths: Vec::new(),
-            forbid_commands: Vec::new(),
-            forbid_patterns: Vec::new(),
+            name,
+            text: unplaced(&text),
+            source,
+            paths,
+            except,
+            severity,
+            locked,
+            overrides: overrides.and_then(|id| Reference::to(id, others)),
+            forbid_paths,
+            forbid_commands,
+            forbid_patterns,
+            complete,
             created_at: None,
-            origin,
+            check: checks,
+            breaks,
+            keeps,
+            origin: Default::default(),
         }
     }
 
-    /// Overrides nothing: that takes a database to look in.
+    pub(super) fn of_words(text: &str, origin: (String, usize)) -> Self {
+        Self { origin, ..Self::of(NewInvariant::new(text), &[]) }
+    }
+
+    /// Overrides nothing: that takes a database to look in. Compiles no check.
     pub(super) fn definition(&self) -> Result<NewInvariant, InvariantError> {
-        let plain = |values: &[Spanned<String>]| values.iter().map(|value| value.get_ref().clone()).collect();
         let checks = Checks {
-            forbid_paths: plain(&self.forbid_paths),
-            forbid_commands: plain(&self.forbid_commands),
-            forbid_patterns: plain(&self.forbid_patterns),
+            forbid_paths: self.forbid_paths.clone(),
+            forbid_commands: self.forbid_commands.clone(),
+            forbid_patterns: self.forbid_patterns.clone(),
         };
-        let new = NewInvariant {
-            locked: self.locked,
-            severity: self.severity,
-            checks,
-            ..NewInvariant::new(self.text.get_ref())
-        }
-        .validated()?;
-        crate::check::validate(&new)?;
-        Ok(new)
+        let details = Details {
+            name: self.name.clone(),
+            source: self.source.clone(),
+            paths: self.paths.clone(),
+            except: self.except.clone(),
+            complete: self.complete,
+            checks: self.check.clone(),
+            breaks: self.breaks.clone(),
+            keeps: self.keeps.clone(),
+        };
+        let (locked, severity) = (self.locked, self.severity);
+        NewInvariant { locked, severity, checks, details, ..NewInvariant::new(self.text.get_ref()) }.validated()
     }
 
-    fn offset_of(&self, error: &InvariantError) -> usize {
-        let mut checks = self.forbid_paths.iter().chain(&self.forbid_commands).chain(&self.forbid_patterns);
-        let bad =
-            checks.find(|check| matches!(error, InvariantError::BadCheck { value, .. } if value == check.get_ref()));
-        bad.unwrap_or(&self.text).span().start
+    fn fits_version_1(&self) -> bool {
+        self.overrides.as_ref().is_none_or(|reference| reference.name.is_none())
+            && self.definition().is_ok_and(|new| new.details == Details::default())
+    }
+}
+
+impl Reference {
+    fn to(id: Id, others: &[Invariant]) -> Option<Self> {
+        if id.is_named() {
+            return Some(Self { scope: Scope::Project, text: None, name: Some(id.to_string()) });
+        }
+        let target = others.iter().find(|other| other.id == id)?;
+        let name = target.details.name.clone();
+        Some(Self { scope: target.scope, text: name.is_none().then(|| target.text.clone()), name })
+    }
+
+    /// An override that cannot hold is dropped, which leaves more enforced and not less. It is no fault of the file,
+    /// which serves people with different global invariants, and CI with none.
+    pub(super) fn resolve(&self, below: &[Invariant]) -> Result<Id, String> {
+        let key = self.text.as_deref().map(text_key);
+        let is_meant = |other: &&Invariant| match &key {
+            Some(key) => text_key(&other.text) == *key,
+            None => other.details.name == self.name,
+        };
+        let meant: Vec<_> = below.iter().filter(|other| other.scope == self.scope).filter(is_meant).collect();
+        let why = match meant.first() {
+            Some(target) if !meant.iter().any(|other| other.locked) => return Ok(target.id),
+            Some(_) => "is locked",
+            None => "is not in a scope below it here",
+        };
+        let words = excerpt(self.text.as_ref().or(self.name.as_ref()).map_or("", |words| words), 80);
+        Err(format!("it overrides nothing: the {} invariant \"{words}\" {why}", self.scope))
     }
 }

@@ -1,14 +1,14 @@
 //! From a file's rules to the database. One walk both previews and writes, so the two cannot differ.
 //! It never weakens, unlocks or removes a locked invariant.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::format::{Reference, Rule};
+use super::pairing::{Input, no_weaker};
 use crate::id::Id;
 use crate::invariant::{Invariant, NewInvariant, Owner, Scope, Severity, text_key};
 use crate::store::{Store, StoreError};
-use crate::text::excerpt;
 
 pub(super) type Result<T> = std::result::Result<T, StoreError>;
 
@@ -47,8 +47,7 @@ pub(crate) struct Change {
 pub(crate) struct Import {
     pub(crate) writes: bool,
     pub(crate) prunes: bool,
-    /// The file has only words, so an invariant with the same words keeps the options that it has.
-    pub(crate) keeps_options: bool,
+    pub(crate) input: Input,
     /// Given to every rule of the file, whatever else it keeps.
     pub(crate) severity: Option<Severity>,
     /// For the log.
@@ -65,6 +64,19 @@ pub(super) struct Destination<'a> {
     pub(super) name: Option<String>,
     /// The invariants of the scopes under it, which its own may override.
     pub(super) below: &'a [Invariant],
+}
+
+impl Destination<'_> {
+    /// A project rule that the database lacks may be one of a repository's file, which is known by its name alone.
+    fn resolve(&self, reference: &Reference) -> std::result::Result<Id, String> {
+        let is_stored = |name: &&String| {
+            self.below.iter().any(|other| other.scope == reference.scope && other.details.name.as_ref() == Some(*name))
+        };
+        match reference.name.as_ref().filter(|name| !is_stored(name)) {
+            Some(name) if (self.scope, reference.scope) == (Scope::Plan, Scope::Project) => Ok(Id::named(name)),
+            _ => reference.resolve(self.below),
+        }
+    }
 }
 
 impl Import {
@@ -97,16 +109,17 @@ impl Import {
         for rule in rules {
             let (mut new, mut warnings) = (rule.definition()?, Vec::new());
             new.severity = self.severity.unwrap_or(new.severity);
-            match rule.overrides.as_ref().map(|reference| resolve(reference, to.below)) {
+            match rule.overrides.as_ref().map(|reference| to.resolve(reference)) {
                 Some(Ok(id)) => new.overrides = Some(id),
                 Some(Err(warning)) => warnings.push(warning),
                 None => {}
             }
-            if seen.insert(if self.keeps_options { text_key(&new.text) } else { format!("{new:?}") }) {
+            let words = || format!("{} {:?}", text_key(&new.text), new.details);
+            if seen.insert(if self.input == Input::RuleFile { format!("{new:?}") } else { words() }) {
                 wanted.push((rule, new, warnings));
             }
         }
-        let (partners, lacking) = pair(wanted.iter().map(|(_, new, _)| new).collect(), existing);
+        let (partners, lacking) = self.input.pair(&Vec::from_iter(wanted.iter().map(|(_, new, _)| new)), existing);
         let mut after = Vec::new();
         for ((rule, new, mut warnings), old) in wanted.into_iter().zip(partners) {
             let (effect, invariant) = match &old {
@@ -118,8 +131,9 @@ impl Import {
             self.changes.push(Change { effect, invariant, before, owner: to.name.clone(), origin, warnings });
         }
         for invariant in lacking {
-            after.extend((invariant.locked || !self.prunes).then(|| invariant.clone()));
-            if self.prunes {
+            let is_pruned = self.prunes && self.input.covers(&invariant);
+            after.extend((invariant.locked || !is_pruned).then(|| invariant.clone()));
+            if is_pruned {
                 self.prune(store, invariant)?;
             }
         }
@@ -131,21 +145,7 @@ impl Import {
         if let Some(owner) = to.owner.filter(|_| self.writes) {
             return store.invariants().add_dated(owner, new, rule.created_at.map(|date| date.0), Some(&self.reason));
         }
-        let (NewInvariant { text, locked, severity, overrides, checks, details }, created_at) = (new, String::new());
-        let source_id = to.owner.and_then(Owner::source_id);
-        Ok(Invariant {
-            id: UNSTORED,
-            scope: to.scope,
-            source_id,
-            text,
-            created_at,
-            locked,
-            severity,
-            overrides,
-            checks,
-            details,
-            is_trusted: true,
-        })
+        Ok(Invariant::defined(UNSTORED, to.scope, to.owner.and_then(Owner::source_id), new))
     }
 
     fn update(
@@ -155,8 +155,8 @@ impl Import {
         asked: NewInvariant,
         warnings: &mut Vec<String>,
     ) -> Result<(Effect, Invariant)> {
-        let kept = || NewInvariant { severity: self.severity.unwrap_or(old.severity), ..old.definition() };
-        let asked = if self.keeps_options { kept() } else { asked };
+        let asked = self.input.redefine(old, asked);
+        let asked = NewInvariant { severity: self.severity.unwrap_or(asked.severity), ..asked };
         if asked == old.definition() {
             return Ok((Effect::Unchanged, old.clone()));
         }
@@ -166,10 +166,9 @@ impl Import {
             return Ok((Effect::Kept, old.clone()));
         }
         if self.writes {
-            return Ok((Effect::Changed, store.invariants().change(old.id, new, &self.reason)?));
+            return Ok((Effect::Changed, store.invariants().change(old.id, new, Some(&self.reason))?));
         }
-        let NewInvariant { text, locked, severity, overrides, checks, details } = new;
-        Ok((Effect::Changed, Invariant { text, locked, severity, overrides, checks, details, ..old.clone() }))
+        Ok((Effect::Changed, old.redefined(new)))
     }
 
     fn prune(&mut self, store: &mut Store, invariant: Invariant) -> Result<()> {
@@ -188,57 +187,4 @@ impl Import {
         self.changes.push(Change { effect, invariant, before: None, owner: None, origin: None, warnings });
         Ok(())
     }
-}
-
-/// An override that cannot hold is dropped, which leaves more enforced and not less. It is no error,
-/// because one file serves people with different global invariants, and CI with none.
-fn resolve(reference: &Reference, below: &[Invariant]) -> std::result::Result<Id, String> {
-    let key = text_key(&reference.text);
-    let named: Vec<_> =
-        below.iter().filter(|other| other.scope == reference.scope && text_key(&other.text) == key).collect();
-    let why = match named.first() {
-        Some(target) if !named.iter().any(|other| other.locked) => return Ok(target.id),
-        Some(_) => "is locked",
-        None => "is not in a scope below it here",
-    };
-    Err(format!("it overrides nothing: the {} invariant \"{}\" {why}", reference.scope, excerpt(&reference.text, 80)))
-}
-
-/// For each wanted invariant, the stored one with its words; and the stored ones that are left over.
-fn pair(wanted: Vec<&NewInvariant>, existing: Vec<Invariant>) -> (Vec<Option<Invariant>>, Vec<Invariant>) {
-    let mut by_text: FxHashMap<String, Vec<Invariant>> = FxHashMap::default();
-    for invariant in existing {
-        by_text.entry(text_key(&invariant.text)).or_default().push(invariant);
-    }
-    let mut partners = vec![None; wanted.len()];
-    // Where several have the same words, those that are equal in all else find each other first.
-    for must_be_equal in [true, false] {
-        for (new, partner) in wanted.iter().zip(&mut partners).filter(|(_, partner)| partner.is_none()) {
-            let Some(same) = by_text.get_mut(&text_key(&new.text)) else { continue };
-            *partner =
-                same.iter().position(|old| !must_be_equal || old.definition() == **new).map(|at| same.remove(at));
-        }
-    }
-    let mut lacking: Vec<_> = by_text.into_values().flatten().collect();
-    lacking.sort_by_key(|invariant| invariant.id);
-    (partners, lacking)
-}
-
-/// The locked invariant, with whatever is stricter in the file.
-fn no_weaker(old: &Invariant, asked: &NewInvariant) -> NewInvariant {
-    let mut new = NewInvariant { text: old.text.clone(), locked: true, ..asked.clone() };
-    if old.severity == Severity::Block {
-        new.severity = Severity::Block;
-    }
-    for (list, had) in [
-        (&mut new.checks.forbid_paths, &old.checks.forbid_paths),
-        (&mut new.checks.forbid_commands, &old.checks.forbid_commands),
-        (&mut new.checks.forbid_patterns, &old.checks.forbid_patterns),
-    ] {
-        if had.iter().any(|check| !list.contains(check)) {
-            list.retain(|check| !had.contains(check));
-            list.splice(..0, had.iter().cloned());
-        }
-    }
-    new
 }

@@ -1,9 +1,8 @@
 //! Importing the file of a whole database. It finds or adds projects and plans, and takes no folder,
 //! remote or current plan away from one that is already there.
 
-use super::format::{Plan, Project};
-use super::import::{Destination, Result};
-use super::{Import, RuleFile};
+use super::format::{Plan, Project, RuleFile};
+use super::import::{Destination, Import, Result};
 use crate::id::Id;
 use crate::invariant::{Invariant, Owner, Scope};
 use crate::store::{self, Link, LinkKind, Store};

@@ -3,7 +3,7 @@
 
 use serde_json::{Map, Value};
 
-use super::RuleFile;
+use super::format::RuleFile;
 use crate::text::is_unprintable;
 
 const HEADING: &str = "# Invariants for `agents`. `agents invariant import FILE` reads this file.\n";
@@ -14,6 +14,13 @@ impl RuleFile {
         table(&mut text, "", &serde_json::from_value(serde_json::to_value(self)?)?);
         Ok(text)
     }
+}
+
+/// One rule, after a blank line.
+pub(super) fn rule(fields: &Map<String, Value>) -> String {
+    let mut text = "\n[[invariant]]\n".to_owned();
+    table(&mut text, "invariant.", fields);
+    text
 }
 
 /// The plain keys of a table, and then its arrays of tables. What is absent or empty is left out.
@@ -34,7 +41,7 @@ fn table(text: &mut String, path: &str, fields: &Map<String, Value>) {
     }
 }
 
-fn inline(value: &Value) -> String {
+pub(super) fn inline(value: &Value) -> String {
     match value {
         Value::String(text) => string(text),
         // One to a line, so that a change to one check is a change to one line.
@@ -42,12 +49,30 @@ fn inline(value: &Value) -> String {
             format!("[\n{}]", items.iter().map(|item| format!("    {},\n", inline(item))).collect::<String>())
         }
         Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<String>()),
-        Value::Object(fields) => {
-            let pairs: Vec<_> = fields.iter().map(|(key, value)| format!("{key} = {}", inline(value))).collect();
-            format!("{{ {} }}", pairs.join(", "))
-        }
+        Value::Object(fields) => inline_table(fields, inline),
         other => other.to_string(),
     }
+}
+
+/// A value as it could be written in the file, for a table on the screen.
+pub(crate) fn one_line(value: &Value) -> String {
+    match value {
+        Value::Array(items) => format!("[{}]", items.iter().map(one_line).collect::<Vec<_>>().join(", ")),
+        Value::Object(fields) => inline_table(fields, one_line),
+        Value::String(text) if text.contains('\n') => value.to_string(),
+        other => inline(other),
+    }
+}
+
+fn inline_table(fields: &Map<String, Value>, write: fn(&Value) -> String) -> String {
+    let pairs: Vec<_> = fields.iter().map(|(key, value)| format!("{} = {}", quoted(key), write(value))).collect();
+    format!("{{ {} }}", pairs.join(", "))
+}
+
+/// The keys inside a structural pattern are its author's.
+fn quoted(key: &str) -> String {
+    let is_bare = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
+    if is_bare { key.to_owned() } else { string(key) }
 }
 
 fn string(text: &str) -> String {

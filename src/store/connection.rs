@@ -1,20 +1,20 @@
-//! Choosing, opening and locking a back end. With `migrations`, the only code that tells them apart.
+//! Opening and locking a back end. With `migrations`, the only code that tells them apart.
 
-use std::fmt;
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::path::Path;
 
-use diesel::connection::{AnsiTransactionManager, SimpleConnection, TransactionManager};
+use diesel::connection::{AnsiTransactionManager, CacheSize, SimpleConnection, TransactionManager};
 use diesel::prelude::*;
-use url::Url;
 
-use super::watchdog::Watchdog;
-use super::{OnSilence, Result, Store, StoreError};
+use super::error::{Result, StoreError};
+use super::location::{Location, PostgresUrl};
+use super::watchdog::{OnSilence, Watchdog};
 
-const CONNECT_SECONDS: u32 = 5;
-/// How long a statement may wait for the lock of a SQLite file.
-const BUSY_MILLISECONDS: u32 = 30_000;
-/// How long a statement may wait or run on PostgreSQL.
-const WAIT_MILLISECONDS: u32 = 15_000;
+/// A statement may wait 30 s for the lock of the file. The default rollback journal stays: unlike WAL it opens without
+/// writing, works in a read-only folder and honours the time-out when first starts race.
+const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA foreign_keys = ON";
+/// For one transaction alone, since behind a pooler the session goes on to other clients.
+const POSTGRES_LIMIT: &str = "SET LOCAL statement_timeout = 15000";
 /// Any fixed number would do: every writer of a shared database queues on this advisory lock.
 const WRITE_LOCK: i64 = 0x6167_656e_7473;
 
@@ -28,104 +28,74 @@ pub(super) enum AnyConnection {
 
 type Transactions = <AnyConnection as Connection>::TransactionManager;
 
-/// Where a database is. Displays without its password.
-pub(crate) enum Location {
-    Sqlite(PathBuf),
-    Postgres(Url),
+/// An open database of invariants, projects and plans.
+pub struct Store {
+    pub(super) conn: AnyConnection,
+    /// Who the log names for changes made through this store.
+    pub(super) actor: String,
+    /// Tells apart equal paths on different machines that share a database.
+    pub(super) machine: String,
 }
 
-impl Location {
-    pub(crate) fn parse(text: &str) -> Result<Self> {
-        // These messages leave the text out, because a password may be anywhere in a bad URL.
-        let refuse = |why: &str| Err(StoreError::Connect(why.to_owned()));
-        match text.trim().split_once("://") {
-            Some((scheme, _)) if matches!(&*scheme.to_lowercase(), "postgres" | "postgresql") => match Url::parse(text)
-            {
-                Ok(url) if url.fragment().is_none() && !url.path().contains('@') => Ok(Self::Postgres(url)),
-                _ => refuse("the PostgreSQL URL is malformed; percent-encode `/`, `#` and `?` in a password"),
-            },
-            Some(("sqlite", path)) => Ok(Self::Sqlite(path.into())),
-            None if !text.contains("password=") && !text.starts_with("postgres:") && !text.contains("dbname=") => {
-                Ok(Self::Sqlite(text.into()))
-            }
-            _ => refuse("its address is neither a SQLite path nor a postgres:// URL"),
-        }
-    }
-
-    pub(super) fn connect(&self, on_silence: OnSilence) -> Result<AnyConnection> {
-        let failed = |error: &dyn fmt::Display| {
-            let message = crate::text::excerpt(&self.hide_password(&error.to_string()), 400);
-            StoreError::Connect(format!("{self}: {message}"))
-        };
-        match self {
-            Self::Sqlite(path) => {
-                // An absolute path keeps SQLite from reading `:memory:` or `file:` as anything but a name.
-                let path = std::path::absolute(path).map_err(|error| failed(&error))?;
-                if let Some(folder) = path.parent() {
-                    std::fs::create_dir_all(folder).map_err(|error| failed(&error))?;
-                }
-                let mut conn = SqliteConnection::establish(&path.to_string_lossy()).map_err(|error| failed(&error))?;
-                // The default rollback journal stays: unlike WAL it opens without writing, works in
-                // a read-only folder and honours the busy time-out when first starts race.
-                conn.batch_execute(&format!("PRAGMA busy_timeout = {BUSY_MILLISECONDS}; PRAGMA foreign_keys = ON"))?;
-                Ok(AnyConnection::Sqlite(conn))
-            }
-            Self::Postgres(url) => {
-                let watchdog = Watchdog::start(self.to_string(), on_silence)?;
-                let mut conn = PgConnection::establish(&with_time_limits(url)).map_err(|error| failed(&error))?;
-                conn.set_instrumentation(watchdog);
-                conn.batch_execute(&format!(
-                    "SET statement_timeout = {WAIT_MILLISECONDS}; SET client_min_messages = error"
-                ))?;
-                Ok(AnyConnection::Postgres(conn))
-            }
-        }
-    }
-
-    /// libpq quotes the part of a URL that it cannot read.
-    fn hide_password(&self, message: &str) -> String {
-        let Self::Postgres(url) = self else { return message.to_owned() };
-        let in_query =
-            url.query().into_iter().flat_map(|query| query.split('&')).filter_map(|pair| pair.split_once("password="));
-        let passwords = url.password().into_iter().chain(in_query.map(|(_, value)| value));
-        passwords
-            .filter(|password| !password.is_empty())
-            .fold(message.to_owned(), |text, password| text.replace(password, "***"))
+impl std::fmt::Debug for Store {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Store").field("actor", &self.actor).finish_non_exhaustive()
     }
 }
 
-/// Puts our limits first, so that the user's own parameters replace them.
-fn with_time_limits(url: &Url) -> String {
-    let limits = format!("connect_timeout={CONNECT_SECONDS}&tcp_user_timeout={WAIT_MILLISECONDS}&keepalives_idle=10");
-    let mut url = url.clone();
-    let query = url.query().map_or(limits.clone(), |own| format!("{limits}&{own}"));
-    url.set_query(Some(query.trim_end_matches('&')));
-    url.into()
+pub(super) fn hostname() -> String {
+    whoami::hostname().unwrap_or_else(|_| "unnamed".to_owned())
 }
 
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Sqlite(path) => path.display().fmt(f),
-            Self::Postgres(url) => {
-                write!(f, "postgres://{}", &url[url::Position::BeforeHost..url::Position::AfterPath])
-            }
-        }
-    }
+fn unopened(location: &dyn Display, error: &dyn Display) -> StoreError {
+    StoreError::Connect(format!("{location}: {}", crate::text::excerpt(&error.to_string(), 400)))
+}
+
+fn open_sqlite(given: &Path) -> Result<SqliteConnection> {
+    let failed = |error: &dyn Display| unopened(&given.display(), error);
+    // An absolute path keeps SQLite from reading `:memory:` or `file:` as anything but a name.
+    let path = std::path::absolute(given).map_err(|error| failed(&error))?;
+    path.parent().map(std::fs::create_dir_all).transpose().map_err(|error| failed(&error))?;
+    let mut conn = SqliteConnection::establish(&path.to_string_lossy()).map_err(|error| failed(&error))?;
+    conn.batch_execute(SQLITE_SETTINGS)?;
+    Ok(conn)
+}
+
+fn open_postgres(url: &PostgresUrl, on_silence: OnSilence) -> Result<PgConnection> {
+    let watchdog = Watchdog::start(url.to_string(), on_silence)?;
+    let mut conn = PgConnection::establish(&url.connection_string())
+        .map_err(|error| unopened(url, &url.hide_password(&error.to_string())))?;
+    // Behind a pooler, the next statement may meet a session that has prepared nothing, or something else.
+    conn.set_prepared_statement_cache_size(CacheSize::Disabled);
+    conn.set_instrumentation(watchdog);
+    Ok(conn)
 }
 
 impl Store {
+    /// Opens the database and leaves its schema as it is.
+    pub(crate) fn connect(location: &Location, actor: &str, on_silence: OnSilence) -> Result<Self> {
+        let (conn, machine) = match location {
+            // A laptop's name can change, and a SQLite file has only one machine to tell apart.
+            Location::Sqlite(path) => (AnyConnection::Sqlite(open_sqlite(path)?), String::new()),
+            Location::Postgres(url) => (AnyConnection::Postgres(open_postgres(url, on_silence)?), hostname()),
+        };
+        Ok(Self { conn, actor: actor.to_owned(), machine })
+    }
+
     /// Runs `change` in a transaction, all or nothing, while no other process writes.
     pub(crate) fn write<T, E: From<StoreError>>(
         &mut self,
         change: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
-        self.transaction("BEGIN IMMEDIATE", &format!("BEGIN; SELECT pg_advisory_xact_lock({WRITE_LOCK})"), change)
+        // At a higher level, a writer would not see what the one that it queued behind has written.
+        let begin = "BEGIN ISOLATION LEVEL READ COMMITTED";
+        let postgres = format!("{begin}; {POSTGRES_LIMIT}; SELECT pg_advisory_xact_lock({WRITE_LOCK})");
+        self.transaction("BEGIN IMMEDIATE", &postgres, change)
     }
 
     /// Runs `read` on the database as it is at one moment, whatever others write meanwhile.
     pub(crate) fn snapshot<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.transaction("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", read)
+        self.transaction("BEGIN", &format!("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {POSTGRES_LIMIT}"), read)
     }
 
     /// Takes the statement that begins it on each back end.

@@ -3,6 +3,8 @@
 use crate::id::Id;
 use crate::invariant::{InvariantError, Scope};
 
+pub(super) type Result<T, E = StoreError> = std::result::Result<T, E>;
+
 /// Why the database could not be read or changed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -19,7 +21,21 @@ pub enum StoreError {
     /// A shared database needs migrations that nobody has asked for yet.
     #[error("the shared database has an older schema; it was not changed")]
     Outdated,
-    /// No invariant has this id.
+    /// The list of applied migrations has this one, which is not ours.
+    #[error("another application keeps its diesel migrations in this database (migration {0}); it was not changed")]
+    OtherApplication(String),
+    /// This schema of a PostgreSQL database holds the invariants, and the user does not see it.
+    #[error("the invariants of this database are in schema {0}, which this user does not search or may not use")]
+    OtherSchema(String),
+    /// Another invariant of the same plan, project or global scope has this name.
+    #[error("invariant {holder} already has the name `{name}`")]
+    NameTaken {
+        /// The name.
+        name: String,
+        /// The invariant that has it.
+        holder: Id,
+    },
+    /// No invariant has this id or name.
     #[error("there is no invariant {0}")]
     UnknownInvariant(String),
     /// No plan has this id.

@@ -3,10 +3,12 @@
 use chrono::NaiveDateTime;
 use diesel::prelude::*;
 
-use super::schema::invariants as table;
-use super::{Action, Result, Store, StoreError, now};
+use super::connection::Store;
+use super::error::{Result, StoreError};
+use super::log::Action;
+use super::schema::{invariants as table, now};
 use crate::id::Id;
-use crate::invariant::{Invariant, NewInvariant, Owner, Scope, Severity, timestamp};
+use crate::invariant::{Checks, Details, Invariant, NewInvariant, Owner, Scope, Severity, timestamp};
 
 const MAX_INVARIANTS: i64 = 50_000;
 
@@ -16,34 +18,100 @@ pub struct InvariantRepository<'a> {
     pub(super) store: &'a mut Store,
 }
 
-#[derive(Queryable)]
+impl Invariant {
+    /// One that belongs in a database, and has no date yet.
+    pub(crate) fn defined(id: Id, scope: Scope, source_id: Option<Id>, new: NewInvariant) -> Self {
+        let NewInvariant { text, locked, severity, overrides, checks, details } = new;
+        let (created_at, is_trusted) = (String::new(), true);
+        Self { id, scope, source_id, text, created_at, locked, severity, overrides, checks, details, is_trusted }
+    }
+
+    pub(crate) fn redefined(&self, new: NewInvariant) -> Self {
+        Self { created_at: self.created_at.clone(), ..Self::defined(self.id, self.scope, self.source_id, new) }
+    }
+}
+
+impl Store {
+    /// The invariants in this database.
+    pub fn invariants(&mut self) -> InvariantRepository<'_> {
+        InvariantRepository { store: self }
+    }
+}
+
+#[derive(Queryable, Selectable)]
+#[diesel(table_name = table)]
 struct Row {
     id: i64,
     scope: String,
     source_id: Option<i64>,
-    text: String,
     created_at: NaiveDateTime,
+    #[diesel(embed)]
+    definition: Definition,
+}
+
+/// The columns that an invariant's author chooses.
+#[derive(Queryable, Selectable, Insertable, AsChangeset)]
+#[diesel(table_name = table, treat_none_as_default_value = false, treat_none_as_null = true)]
+struct Definition {
+    text: String,
     locked: bool,
     severity: String,
     overrides: Option<i64>,
+    overrides_name: Option<String>,
     checks: String,
+    name: Option<String>,
+    details: String,
+}
+
+impl Definition {
+    fn of(new: &NewInvariant) -> Result<Self> {
+        let unnamed = Details { name: None, ..new.details.clone() };
+        Ok(Self {
+            text: new.text.clone(),
+            locked: new.locked,
+            severity: new.severity.name().to_owned(),
+            overrides: new.overrides.filter(|id| !id.is_named()).map(|id| id.number),
+            overrides_name: new.overrides.filter(|id| id.is_named()).map(|id| id.to_string()),
+            checks: serde_json::to_string(&new.checks).map_err(StoreError::query)?,
+            name: new.details.name.clone(),
+            details: serde_json::to_string(&unnamed).map_err(StoreError::query)?,
+        })
+    }
+}
+
+/// [`Checks`] takes any key, and a check that is skipped would pass everything.
+#[derive(Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct KnownChecks {
+    forbid_paths: Vec<String>,
+    forbid_commands: Vec<String>,
+    forbid_patterns: Vec<String>,
 }
 
 impl Row {
     fn read(self) -> Result<Invariant> {
-        let damaged = |column| StoreError::Query(format!("invariant {} has a damaged `{column}` column", self.id));
+        let Definition { text, locked, severity, overrides, overrides_name, checks, name, details } = self.definition;
+        let damaged = |column: &str, why: &dyn std::fmt::Display| {
+            let id = self.id;
+            StoreError::Query(format!("the `{column}` of invariant {id} is damaged, or from a newer version: {why}"))
+        };
+        let KnownChecks { forbid_paths, forbid_commands, forbid_patterns } =
+            serde_json::from_str(&checks).map_err(|error| damaged("checks", &error))?;
+        let details = serde_json::from_str(&details).map_err(|error| damaged("details", &error))?;
+        let scope = Scope::ALL.into_iter().find(|scope| scope.name() == self.scope);
+        let new = NewInvariant {
+            text,
+            locked,
+            severity: if severity == Severity::Warn.name() { Severity::Warn } else { Severity::Block },
+            overrides: overrides.map(Id::new).or(overrides_name.as_deref().map(Id::named)),
+            checks: Checks { forbid_paths, forbid_commands, forbid_patterns },
+            details: Details { name, ..details },
+        };
+        let scope = scope.ok_or_else(|| damaged("scope", &self.scope))?;
+        let source_id = self.source_id.map(Id::new);
         Ok(Invariant {
-            id: Id::new(self.id),
-            scope: Scope::ALL.into_iter().find(|scope| scope.name() == self.scope).ok_or_else(|| damaged("scope"))?,
-            source_id: self.source_id.map(Id::new),
             created_at: timestamp(self.created_at),
-            locked: self.locked,
-            severity: if self.severity == Severity::Warn.name() { Severity::Warn } else { Severity::Block },
-            overrides: self.overrides.map(Id::new),
-            checks: serde_json::from_str(&self.checks).map_err(|_| damaged("checks"))?,
-            text: self.text,
-            details: Default::default(),
-            is_trusted: true,
+            ..Invariant::defined(Id::new(self.id), scope, source_id, new)
         })
     }
 }
@@ -57,7 +125,7 @@ fn in_precedence_order(rows: Vec<Row>) -> Result<Vec<Invariant>> {
 impl InvariantRepository<'_> {
     /// Every invariant of every scope, in precedence order.
     pub fn list(&mut self) -> Result<Vec<Invariant>> {
-        in_precedence_order(table::table.load(&mut self.store.conn)?)
+        self.store.snapshot(|store| in_precedence_order(table::table.select(Row::as_select()).load(&mut store.conn)?))
     }
 
     /// The invariants of a plan, of its project and of the global scope, in that order.
@@ -72,15 +140,18 @@ impl InvariantRepository<'_> {
 
     /// The invariants of `owner` and of every scope below it, in precedence order.
     pub fn effective_for(&mut self, owner: Owner) -> Result<Vec<Invariant>> {
-        // No row has id 0, which lets one query serve all three kinds of owner.
-        let (plan, project) = match owner {
-            Owner::Plan(id) => (id.number, self.store.plan(id)?.project_id.number),
-            Owner::Project(id) => (0, self.store.project(id)?.id.number),
-            Owner::Global => (0, 0),
-        };
-        let of = |scope: Scope, id: i64| table::scope.eq(scope.name()).and(table::source_id.eq(id));
-        let applies = of(Scope::Plan, plan).or(of(Scope::Project, project)).or(table::scope.eq(Scope::Global.name()));
-        in_precedence_order(table::table.filter(applies).load(&mut self.store.conn)?)
+        self.store.snapshot(|store| {
+            // No row has id 0, which lets one query serve all three kinds of owner.
+            let (plan, project) = match owner {
+                Owner::Plan(id) => (id.number, store.plan(id)?.project_id.number),
+                Owner::Project(id) => (0, store.project(id)?.id.number),
+                Owner::Global => (0, 0),
+            };
+            let of = |scope: Scope, id: i64| table::scope.eq(scope.name()).and(table::source_id.eq(id));
+            let applies =
+                of(Scope::Plan, plan).or(of(Scope::Project, project)).or(table::scope.eq(Scope::Global.name()));
+            in_precedence_order(table::table.filter(applies).select(Row::as_select()).load(&mut store.conn)?)
+        })
     }
 
     /// The invariants of `owner` alone.
@@ -91,7 +162,7 @@ impl InvariantRepository<'_> {
     }
 
     pub(crate) fn get(&mut self, id: Id) -> Result<Invariant> {
-        let row = table::table.find(id.number).first::<Row>(&mut self.store.conn).optional()?;
+        let row = table::table.find(id.number).select(Row::as_select()).first(&mut self.store.conn).optional()?;
         row.ok_or_else(|| StoreError::UnknownInvariant(id.to_string()))?.read()
     }
 
@@ -105,19 +176,15 @@ impl InvariantRepository<'_> {
     ) -> Result<Invariant> {
         let new = new.validated()?;
         self.store.write(|store| {
-            store.invariants().admit(owner, &new)?;
+            store.invariants().admit(owner, None, &new)?;
             if table::table.count().get_result::<i64>(&mut store.conn)? >= MAX_INVARIANTS {
                 return Err(StoreError::Full(MAX_INVARIANTS));
             }
             let values = (
                 table::scope.eq(owner.scope().name()),
                 table::source_id.eq(owner.source_id().map(|id| id.number)),
-                table::text.eq(&new.text),
                 table::created_at.eq(date.unwrap_or_else(now)),
-                table::locked.eq(new.locked),
-                table::severity.eq(new.severity.name()),
-                table::overrides.eq(new.overrides.map(|id| id.number)),
-                table::checks.eq(serde_json::to_string(&new.checks).map_err(StoreError::query)?),
+                Definition::of(&new)?,
             );
             let id =
                 diesel::insert_into(table::table).values(values).returning(table::id).get_result(&mut store.conn)?;
@@ -128,7 +195,7 @@ impl InvariantRepository<'_> {
     }
 
     /// Redefines an invariant. It keeps its id, and so its history and whatever overrides it.
-    pub(crate) fn change(&mut self, id: Id, new: NewInvariant, reason: &str) -> Result<Invariant> {
+    pub(crate) fn change(&mut self, id: Id, new: NewInvariant, reason: Option<&str>) -> Result<Invariant> {
         let new = new.validated()?;
         self.store.write(|store| {
             let old = store.invariants().get(id)?;
@@ -136,18 +203,10 @@ impl InvariantRepository<'_> {
                 (Scope::Plan, Some(plan)) => Owner::Plan(plan),
                 (_, source) => source.map_or(Owner::Global, Owner::Project),
             };
-            store.invariants().admit(owner, &new)?;
-            let values = (
-                table::text.eq(&new.text),
-                table::locked.eq(new.locked),
-                table::severity.eq(new.severity.name()),
-                table::overrides.eq(new.overrides.map(|id| id.number)),
-                table::checks.eq(serde_json::to_string(&new.checks).map_err(StoreError::query)?),
-            );
-            diesel::update(table::table.find(id.number)).set(values).execute(&mut store.conn)?;
+            store.invariants().admit(owner, Some(&old), &new)?;
+            diesel::update(table::table.find(id.number)).set(Definition::of(&new)?).execute(&mut store.conn)?;
             let changed = store.invariants().get(id)?;
-            let [was, is] = [&old, &changed].map(|each| each.options().unwrap_or_else(|| "no options".to_owned()));
-            store.log_invariant(Action::Changed, &changed, Some(reason), Some(format!("{is}; before: {was}")))?;
+            store.log_change(&old, &changed, reason)?;
             Ok(changed)
         })
     }
@@ -164,18 +223,35 @@ impl InvariantRepository<'_> {
         })
     }
 
-    /// Refuses an unknown owner, and an override that precedence would never honour.
-    fn admit(&mut self, owner: Owner, new: &NewInvariant) -> Result<()> {
+    /// Refuses an unknown owner, a name that is taken, and a new override that precedence would never honour.
+    fn admit(&mut self, owner: Owner, old: Option<&Invariant>, new: &NewInvariant) -> Result<()> {
         let project = match owner {
             Owner::Plan(id) => Some(self.store.plan(id)?.project_id),
             Owner::Project(id) => Some(self.store.project(id)?.id),
             Owner::Global => None,
         };
-        let Some(target) = new.overrides else { return Ok(()) };
+        if let Some(name) = &new.details.name
+            && let Some(holder) = self.holder_of(owner, name)?.filter(|&holder| old.is_none_or(|old| old.id != holder))
+        {
+            return Err(StoreError::NameTaken { name: name.clone(), holder });
+        }
+        let Some(target) = new.overrides.filter(|_| old.is_none_or(|old| old.overrides != new.overrides)) else {
+            return Ok(());
+        };
+        if target.is_named() {
+            let refusal = StoreError::CannotOverride { scope: owner.scope(), target };
+            return if owner.scope().outranks(Scope::Project) { Ok(()) } else { Err(refusal) };
+        }
         let target = self.get(target)?;
         if !owner.scope().outranks(target.scope) || (target.scope == Scope::Project && target.source_id != project) {
             return Err(StoreError::CannotOverride { scope: owner.scope(), target: target.id });
         }
         if target.locked { Err(StoreError::Locked(target.id)) } else { Ok(()) }
+    }
+
+    fn holder_of(&mut self, owner: Owner, name: &str) -> Result<Option<Id>> {
+        let source = table::source_id.eq(owner.source_id().map_or(0, |id| id.number)).or(table::source_id.is_null());
+        let named = table::table.filter(table::scope.eq(owner.scope().name()).and(source).and(table::name.eq(name)));
+        Ok(named.select(table::id).first(&mut self.store.conn).optional()?.map(Id::new))
     }
 }

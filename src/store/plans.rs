@@ -4,8 +4,9 @@ use chrono::NaiveDateTime;
 use diesel::prelude::*;
 use serde::Serialize;
 
-use super::schema::{current_plans as current, plans as table};
-use super::{Result, Store, StoreError, now, storable};
+use super::connection::Store;
+use super::error::{Result, StoreError};
+use super::schema::{current_plans as current, now, plans as table, storable};
 use crate::id::Id;
 use crate::invariant::{Owner, timestamp};
 
@@ -61,8 +62,8 @@ impl Store {
     }
 
     pub(crate) fn set_goal(&mut self, plan: Id, goal: &str) -> Result<()> {
-        diesel::update(table::table.find(plan.number)).set(table::goal.eq(storable(goal))).execute(&mut self.conn)?;
-        Ok(())
+        let update = diesel::update(table::table.find(plan.number)).set(table::goal.eq(storable(goal)));
+        self.write(|store| Ok(update.execute(&mut store.conn).map(drop)?))
     }
 
     /// The plan that the working copy at `root` is on, if it belongs to `project`.

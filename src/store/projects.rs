@@ -4,8 +4,10 @@ use chrono::NaiveDateTime;
 use diesel::prelude::*;
 use serde::Serialize;
 
-use super::schema::{project_links as links, projects as table};
-use super::{Action, Result, Store, StoreError, now};
+use super::connection::Store;
+use super::error::{Result, StoreError};
+use super::log::Action;
+use super::schema::{now, project_links as links, projects as table};
 use crate::id::Id;
 use crate::invariant::{Owner, timestamp};
 use crate::repo::WorkingCopy;

@@ -2,8 +2,9 @@
 
 use diesel::prelude::*;
 
-use super::schema::rulings as table;
-use super::{Result, Store, now, storable};
+use super::connection::Store;
+use super::error::Result;
+use super::schema::{now, rulings as table, storable};
 
 /// A hook with a judge adds a ruling for every act, so the cache must not keep them all.
 const KEPT_FOR: chrono::TimeDelta = chrono::TimeDelta::days(90);

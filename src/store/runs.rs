@@ -4,13 +4,15 @@ use chrono::NaiveDateTime;
 use diesel::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::schema::{attempts, runs as table};
-use super::{Action, Result, Store, StoreError, now, storable};
+use super::connection::Store;
+use super::error::{Result, StoreError};
+use super::log::Action;
+use super::schema::{attempts, now, runs as table, storable};
 use crate::finding::Finding;
 use crate::id::Id;
 use crate::invariant::{Owner, timestamp};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum RunStatus {
     /// Still going, or interrupted.

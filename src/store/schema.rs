@@ -1,5 +1,17 @@
 //! The tables as diesel sees them. `migrations/` defines them.
 
+use chrono::{NaiveDateTime, SubsecRound, Utc};
+
+/// The time as a column keeps it.
+pub(super) fn now() -> NaiveDateTime {
+    Utc::now().naive_utc().trunc_subsecs(0)
+}
+
+/// PostgreSQL's text cannot hold NUL, and a model's reply may.
+pub(super) fn storable(text: &str) -> String {
+    text.replace('\0', "\u{fffd}")
+}
+
 diesel::table! {
     projects { id -> BigInt, name -> Text, created_at -> Timestamp }
 }
@@ -33,6 +45,9 @@ diesel::table! {
         severity -> Text,
         overrides -> Nullable<BigInt>,
         checks -> Text,
+        name -> Nullable<Text>,
+        details -> Text,
+        overrides_name -> Nullable<Text>,
     }
 }
 
@@ -48,6 +63,7 @@ diesel::table! {
         text -> Text,
         reason -> Nullable<Text>,
         detail -> Nullable<Text>,
+        invariant_name -> Nullable<Text>,
     }
 }
 
@@ -76,6 +92,10 @@ diesel::table! {
 
 diesel::table! {
     rulings (digest) { digest -> Text, reply -> Text, created_at -> Timestamp }
+}
+
+diesel::table! {
+    trusts (machine, path, digest) { machine -> Text, path -> Text, digest -> Text, created_at -> Timestamp }
 }
 
 diesel::table! {

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use diesel::connection::{Connection, SimpleConnection};
 
+use super::connection::AnyConnection;
+use super::error::Result;
 use super::*;
 use crate::finding::Finding;
 use crate::id::Id;
@@ -189,6 +191,31 @@ fn the_database_itself_refuses_a_wrong_scope_or_source() {
 }
 
 #[test]
+fn the_database_itself_keeps_a_name_unique_in_its_owner() {
+    on_both(|store| {
+        let (project, plan) = owners(store, "shop");
+        for owner in [Owner::Global, Owner::Project(project), Owner::Plan(plan)] {
+            add(store, owner, "first");
+        }
+        store.conn.batch_execute("UPDATE invariants SET name = 'same'").unwrap();
+        add(store, Owner::Global, "second");
+        let error = store.conn.batch_execute("UPDATE invariants SET name = 'same'").unwrap_err().to_string();
+        assert!(error.to_lowercase().contains("unique"), "{error}");
+    });
+}
+
+#[test]
+fn trust_holds_for_one_folder_on_one_machine() {
+    on_both(|store| {
+        let project = Owner::Project(owners(store, "shop").0);
+        store.trust(project, "/shop", "digest", "the file", None).unwrap();
+        assert_eq!([store.trusts("/shop").unwrap(), store.trusts("/blog").unwrap()], [vec!["digest"], vec![]]);
+        store.machine = "another".to_owned();
+        assert!(store.trusts("/shop").unwrap().is_empty());
+    });
+}
+
+#[test]
 fn the_database_itself_keeps_the_log_append_only() {
     on_both(|store| {
         add(store, Owner::Global, "rule");
@@ -235,8 +262,11 @@ fn every_migration_goes_down_and_up_again_with_rows_in_it() {
 
             let mut lost = Vec::new();
             for _ in 0..depth {
-                let allow = |tables: &[(String, i64)]| {
-                    lost.extend(tables.iter().map(|(table, _)| table.clone()));
+                let allow = |losses: &[Loss]| {
+                    for loss in losses {
+                        let Loss::Rows { table, .. } = loss else { panic!("{loss:?}") };
+                        lost.push(table.clone());
+                    }
                     Result::<()>::Ok(())
                 };
                 store.roll_back(allow).unwrap();

@@ -3,9 +3,11 @@
 use chrono::NaiveDateTime;
 use diesel::prelude::*;
 
+use super::connection::{Store, hostname};
+use super::error::Result;
+use super::log::Action;
 use super::projects::{PATH, REMOTE};
-use super::schema::{current_plans as current, project_links as links};
-use super::{Action, Result, Store, hostname, now, storable};
+use super::schema::{current_plans as current, now, project_links as links, storable};
 use crate::id::Id;
 use crate::invariant::Owner;
 

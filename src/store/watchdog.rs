@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use diesel::connection::{Instrumentation, InstrumentationEvent};
 
-use super::{Result, StoreError};
+use super::error::{Result, StoreError};
 
 /// Longer than the server's own limit on a statement, whose error says more.
 const ANSWER_SECONDS: u64 = 20;

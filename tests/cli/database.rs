@@ -64,6 +64,28 @@ fn a_rollback_asks_only_before_it_drops_data() {
     assert!(!applied(&world).contains(&true));
 }
 
+#[track_caller]
+pub(crate) fn a_rollback_asks_before_it_drops_details(world: &World) {
+    let file = include_str!("../fixtures/format-2-project.toml");
+    world.agents("invariant import -").stdin(file).code(0);
+    world.write(".agents/invariants.toml", "version = 2");
+    world.agents("trust --yes").code(0);
+    let asked = world.agents("db rollback").code(3);
+    asked.err("1 row of trusts").err("paths and check tables of 2 invariants").err("export --all");
+    assert_eq!(world.agents("invariant export").code(0).stdout, file);
+    world.agents("trust").code(0).out("Already");
+
+    world.agents("db rollback --yes").code(0).err("check tables of 2 invariants");
+    world.agents("db migrate").code(0);
+    world.agents("invariant export").code(0).out("version = 1").out("Never write a bare");
+    world.agents("log -n 1").code(0).out("0004_details was reverted").out("--in 'server/**'").out("except_clause");
+}
+
+#[test]
+fn a_rollback_never_drops_paths_or_checks_in_silence() {
+    a_rollback_asks_before_it_drops_details(&World::new());
+}
+
 #[test]
 fn a_database_from_a_newer_version_is_refused_untouched() {
     let world = with_rule();
@@ -116,8 +138,14 @@ fn a_corrupt_file_is_an_error_and_is_left_as_it_is() {
 fn a_damaged_invariant_stops_the_gate_instead_of_being_skipped() {
     let mut world = with_rule();
     world.set("AGENTS_MODEL", "scripted");
-    for checks in ["not JSON", r#"{"forbid_patterns": ["("]}"#] {
-        world.sql(&format!("UPDATE invariants SET checks = '{checks}'"));
+    for (checks, details) in [
+        ("not JSON", "{}"),
+        (r#"{"forbid_patterns": ["("]}"#, "{}"),
+        (r#"{"forbid_novelty": ["a"]}"#, "{}"),
+        ("{}", r#"{"novelty": true}"#),
+        ("{}", r#"{"check": [{"adds": "a", "novelty": true}]}"#),
+    ] {
+        world.sql(&format!("UPDATE invariants SET checks = '{checks}', details = '{details}'"));
         world.agents("check Anything").code(1).err("damaged").no_result();
         world.agents("strategize Anything").code(1).err("damaged").no_result();
     }
@@ -164,6 +192,9 @@ fn an_address_that_is_no_database_is_refused_without_being_shown_or_created() {
         "host=db password=hunter2",
         "postgres:/ada:hunter2@db",
         "postgres://ada:hunter2#@[/",
+        "postgres://ada:hunter2?@db/rules",
+        "postgresql:/ada:hunter2@db/rules",
+        "ada:hunter2@db:5432/rules",
     ] {
         world.agents("invariant list").env("AGENTS_DATABASE_URL", url).code(1).err("cannot open").never("hunter2");
     }

@@ -53,7 +53,7 @@ fn the_manual_page_has_a_section_for_each_command() {
 fn the_commands_for_invariants_plans_projects_and_the_database_have_examples() {
     let world = World::new();
     for (group, commands) in [
-        ("invariant", "list show"),
+        ("invariant", "list show edit"),
         ("plan", " new list use show accept remove"),
         ("project", " list use link remove"),
         ("db", " status migrate rollback"),

@@ -148,3 +148,60 @@ fn severity_makes_the_rules_of_an_instruction_file_warn_unless_they_are_locked()
     world.agents("invariant import - --yes --severity warn").stdin("Never skip tests").code(0).out("it is locked");
     world.agents("invariant import - --severity warn").stdin("[[invariant]]\ntext = 'A'").code(2).err("own severity");
 }
+
+fn paths(world: &World) -> Vec<String> {
+    let listed = world.agents("invariant list --format json").json(0);
+    let line = |(source, glob)| format!("{source}: {glob}");
+    each(&listed, "/source").into_iter().zip(each(&listed, "/paths/0")).map(line).collect()
+}
+
+#[test]
+fn the_same_words_in_two_packages_hold_in_both_and_nowhere_else() {
+    let world = World::new();
+    for package in ["api", "app/[id]"] {
+        world.write(format!("{package}/AGENTS.md"), "- Never edit `*.lock` files\n");
+    }
+    world.repository();
+    world.agents("invariant import api/AGENTS.md --yes").code(0).out("--in 'api/**'");
+    world.agents("invariant import AGENTS.md --yes --prune").within("app/[id]").code(0).out("1 added").never("removed");
+    assert_eq!(paths(&world), ["api/AGENTS.md: api/**", r"app/[id]/AGENTS.md: app/\[id\]/**"]);
+    for (path, code) in [("api/a.lock", 3), ("app/[id]/a.lock", 3), ("web/a.lock", 0)] {
+        let file = world.write(path, "new\n");
+        world.agents("check --diff").code(code);
+        std::fs::remove_file(file).unwrap();
+    }
+    world.write("api/AGENTS.md", "- Never force push\n");
+    world.agents("invariant import api/AGENTS.md --yes --prune").code(0).out("1 added, 1 removed");
+    assert_eq!(stored(&world), ["Never edit `*.lock` files", "Never force push"]);
+}
+
+#[test]
+fn front_matter_limits_the_rules_and_a_second_import_follows_it() {
+    let world = World::new();
+    let import = |front: &str| {
+        world.write(".cursor/rules/a.mdc", format!("---\n{front}\n---\n- Never force push\n"));
+        world.agents("invariant import .cursor/rules/a.mdc --yes")
+    };
+    import("globs: *.ts,!gen/**").code(0).out("--in '*.ts' --except 'gen/**'");
+    import("globs: *.tsx,!out/**").code(0).out("1 changed").out("--except 'out/**'");
+    import("globs: src/{a").code(1).err("a.mdc:1: `src/{a` is not a valid glob");
+    assert_eq!(paths(&world), [".cursor/rules/a.mdc: *.tsx"]);
+}
+
+#[test]
+fn an_import_is_followed_wherever_it_stands_but_in_code() {
+    let world = World::new();
+    world.write("docs/git.md", "- Never force push\n");
+    for (line, is_followed) in [
+        ("- git workflow @docs/git.md", true),
+        ("- @docs/git.md: how we use git", true),
+        ("## Git (@docs/git.md)", true),
+        ("| Topic | File |\n|---|---|\n| git |**@docs/git.md#push**|", true),
+        ("- See `a @docs/git.md b`", false),
+        ("```\n@docs/git.md\n```", false),
+    ] {
+        world.write("CLAUDE.md", format!("# Rules\n\n- Never edit `lib/`\n{line}\n"));
+        world.agents("invariant import CLAUDE.md --prune --yes").code(0);
+        assert_eq!(stored(&world).contains(&"Never force push".to_owned()), is_followed, "{line}");
+    }
+}

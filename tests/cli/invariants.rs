@@ -33,7 +33,8 @@ fn the_list_is_grouped_by_scope_under_the_order_of_precedence() {
     assert_eq!(
         one_of_each_scope().agents("invariant list").code(0).stdout,
         format!(
-            "Precedence: plan > project > global\n\nplan 1\n  3  {plan}\n\nproject shop\n  2  {project}\n\nglobal\n  1  {global}\n"
+            "Precedence: plan > project > global\n\nplan 1\n  3  {plan}  [reader]\n\nproject shop\n  2  {project}  [reader]\n\n\
+             global\n  1  {global}  [reader]\n"
         )
     );
 }
@@ -106,8 +107,9 @@ fn the_list_marks_options_repeats_and_conflicts() {
     world.add("--scope plan 'This plan may modify the auth module'");
     world.add("--scope plan 'This plan may modify the billing module'");
 
-    let list = world.agents("invariant list").code(0).out("[locked]").out("[warns, exact]");
-    list.out("[counts as one with 6]")
+    let list =
+        world.agents("invariant list").code(0).out("[locked, reader]").out("module  [permits]").out("[warns, exact]");
+    list.out("[reader, counts as one with 6]")
         .out("project invariant 5 overrides global invariant 2\n")
         .out("plan invariant 7 conflicts with global invariant 1, which is locked")
         .out("plan invariant 8 overrides global invariant 3 as far as they conflict");
@@ -219,7 +221,7 @@ fn a_terminal_gets_colour_and_wrapped_lines_and_a_pipe_gets_neither() {
         let shown = world.agents("invariant list").env("NO_COLOR", "1").terminal(columns).code(0).never("\x1b");
         let rows: Vec<_> = shown.stdout.lines().skip_while(|line| !line.starts_with("  1")).collect();
         assert!(rows.iter().all(|row| row.trim_end().len() <= columns.into()), "{rows:?}");
-        assert_eq!(rows.join(" ").split_whitespace().skip(1).collect::<Vec<_>>().join(" "), rule);
+        assert!(rows.join(" ").split_whitespace().skip(1).collect::<Vec<_>>().join(" ").starts_with(rule), "{rows:?}");
     }
 }
 
@@ -242,4 +244,78 @@ fn several_invariants_are_removed_together_or_not_at_all() {
     assert_eq!(each(&remove("1 2 1 --yes --format json").json(0), "/text"), ["One", "Two"]);
     assert_eq!(remove("4 --yes --format json").json(0)["text"], "Four");
     assert_eq!(each(&world.agents("invariant list --format json").json(0), "/text"), ["Three"]);
+}
+
+#[test]
+fn a_name_is_unique_in_its_scope_and_works_wherever_an_id_does() {
+    let world = World::new();
+    world.add("--scope global --name tone 'Be kind'");
+    world.agents("invariant add --scope global --name tone 'Be brief'").code(2).err("invariant 1 already has the name");
+    world.agents("invariant add --name 7 'Be brief'").code(2).err("not a valid name");
+    world.agents("invariant add --in '{a' 'Be brief'").code(2).err("not a valid glob");
+    world.add("--name tone --overrides tone 'Be blunt'");
+    assert_eq!(world.agents("invariant show tone --format json").json(0)["overrides"], "1");
+    world.agents("invariant remove tone tone --yes").code(0).out("Be blunt");
+    world.agents("invariant remove tone --yes").code(0).out("Be kind");
+    world.agents("invariant show tone").code(1).err("there is no invariant tone");
+    assert_eq!(
+        each(&world.agents("log --invariant tone --format json").json(0), "/invariant_id"),
+        ["1", "2", "2", "1"]
+    );
+}
+
+#[test]
+fn an_edit_keeps_the_id_changes_what_is_enforced_and_is_logged() {
+    let world = World::new();
+    world.add("--scope global --forbid-pattern TODO --in 'src/**' --except 'src/gen/**' 'Finish the work'");
+    world.add("--scope plan 'Be brief'");
+    world.repository();
+    world.write("docs/a.md", "TODO\n");
+    world.agents("check --diff").code(0);
+    world
+        .agents("invariant edit 1 --clear in --name done --text 'Finish it' --reason wider")
+        .code(0)
+        .out("was")
+        .out("--in 'src/**'");
+    world.agents("check --diff").code(3).out("invariant 1: Finish it");
+    let entry = &world.agents("log --invariant done --format json").json(0)[0];
+    assert_eq!([&entry["action"], &entry["reason"]], ["changed", "wider"]);
+    assert!(entry["detail"].as_str().unwrap().contains("before: \"Finish the work\", --in 'src/**'"), "{entry}");
+
+    for (flags, code) in [("2 --overrides done", 0), ("2 --clear overrides", 3), ("1 --forbid-pattern XXX", 0)] {
+        world.agents(&format!("invariant edit {flags}")).code(0).out("Changed");
+        world.agents("check --diff").code(code);
+    }
+    world
+        .agents("invariant edit 1 --clear forbid --clear checks --clear source")
+        .code(0)
+        .out("now  --name done --except");
+    let entries = world.agents("log --format json").json(0);
+    world.agents("invariant edit 1 --name done").code(0).out("Nothing to change");
+    for flags in ["1", "1 --text ''", "1 --forbid-pattern '('", "1 --overrides 2"] {
+        world.agents(&format!("invariant edit {flags}")).code(2).no_result();
+    }
+    assert_eq!(world.agents("log --format json").json(0), entries);
+}
+
+#[test]
+fn a_locked_invariant_is_edited_only_with_unlock() {
+    let world = World::new();
+    world.add("--locked 'Never force push'");
+    let edit = |flags: &str| world.agents(&format!("invariant edit 1 --format json {flags}"));
+    edit("--severity warn").code(3).err("--unlock").no_result();
+    edit("--severity warn --locked").code(3).no_result();
+    assert_eq!(edit("--in src --unlock --locked").json(0)["locked"], true);
+    assert_eq!(edit("--unlock").json(0)["locked"], false);
+}
+
+#[test]
+fn a_warning_with_the_words_of_a_blocking_rule_says_that_it_still_blocks() {
+    let world = World::new();
+    world.add("--scope global 'Never force push'");
+    let added = world.agents("invariant add --severity warn 'never force push.'").code(0);
+    added.err("global invariant 1 has the same words, and still blocks").err("agents invariant edit 1 --severity warn");
+    world.agents("check --command 'git push -f'").code(3);
+    world.agents("invariant edit 1 --severity warn").code(0).never("still blocks");
+    world.agents("check --command 'git push -f'").code(0);
 }

@@ -3,18 +3,18 @@
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 
-use diesel::PgConnection;
 use diesel::connection::{Connection, SimpleConnection};
+use diesel::{PgConnection, RunQueryDsl};
 use url::Url;
 
 use crate::server::Role::{Judge, Planner, Reviewer};
 use crate::server::{Reply, STRATEGY};
-use crate::world::{Outcome, World, each};
+use crate::world::{Outcome, PATIENCE, World, each};
 
 const PASSWORD: &str = "correct-horse";
 
 /// A world on a new, empty database, with its URL; none, with a notice, if there is no server.
-fn shared(name: &str) -> Option<(World, Url)> {
+pub(crate) fn shared(name: &str) -> Option<(World, Url)> {
     let Some(server) = std::env::var("AGENTS_TEST_POSTGRES").ok().filter(|url| !url.is_empty()) else {
         assert!(std::env::var_os("CI").is_none(), "CI must set AGENTS_TEST_POSTGRES");
         // Written directly, because the test runner hides what a passing test prints.
@@ -192,4 +192,159 @@ fn a_server_that_freezes_after_the_connection_is_made_is_exit_1() {
     // To its host, a hook's exit 1 would mean "go ahead".
     Outcome::from(hook).code(2).err("no answer within 25 s");
     world.agents("invariant list").code(0).never("Anything");
+}
+
+fn sql(url: &Url, statements: &str) {
+    PgConnection::establish(url.as_str()).unwrap().batch_execute(statements).unwrap();
+}
+
+/// The URL of a new user, who has a schema of their own name and may read and write all others.
+fn user(url: &Url, name: &str) -> Url {
+    let (name, mut own) = (format!("{name}_{}", std::process::id()), url.clone());
+    sql(url, &format!("CREATE USER {name} SUPERUSER PASSWORD '{PASSWORD}'; CREATE SCHEMA AUTHORIZATION {name}"));
+    own.set_username(&name).unwrap();
+    own.set_password(Some(PASSWORD)).unwrap();
+    own
+}
+
+#[test]
+fn a_user_with_a_schema_of_their_own_is_told_of_the_rules_in_another() {
+    let Some((world, url)) = shared("schemas") else { return };
+    let (ada, bob) = (user(&url, "ada"), user(&url, "bob"));
+    let with = |url: &Url, line: &str| world.agents(line).env("AGENTS_DATABASE_URL", url.as_str());
+    let searching = |schema: &str| bob.join(&format!("?options=-csearch_path%3D{schema}")).unwrap();
+    with(&ada, "invariant add --scope global 'Never force push'").code(0);
+    for line in ["check Anything", "invariant add Anything", "db migrate"] {
+        with(&bob, line).code(1).err(&format!("in schema {}", ada.username())).err("search_path").no_result();
+    }
+    with(&searching(ada.username()), "invariant list").code(0).out("Never force push");
+    // Two rule sets are there only if somebody asks for them.
+    with(&searching(bob.username()), "invariant list").code(0).out("No invariants").never("schema");
+    with(&bob, "invariant list").code(0).err(&format!("in schema {} do not apply", ada.username()));
+}
+
+#[test]
+fn an_upgrade_by_a_user_with_a_schema_of_their_own_stays_in_the_shared_one() {
+    let Some((world, url)) = shared("upgrade") else { return };
+    world.add("'Never force push'");
+    let cleo = user(&url, "cleo");
+    for line in ["db rollback", "db migrate"] {
+        world.agents(line).env("AGENTS_DATABASE_URL", cleo.as_str()).code(0);
+    }
+    for url in [url, cleo] {
+        world
+            .agents("invariant list")
+            .env("AGENTS_DATABASE_URL", url.as_str())
+            .code(0)
+            .out("Never force push")
+            .never("schema");
+    }
+}
+
+#[test]
+fn first_writers_see_each_other_whatever_the_default_isolation() {
+    for level in ["repeatable read", "serializable"] {
+        let Some((world, url)) = shared(&level[..4]) else { return };
+        sql(&url, &format!("ALTER DATABASE {} SET default_transaction_isolation = '{level}'", &url.path()[1..]));
+        crate::database::add_at_once(&world, 6);
+    }
+}
+
+#[test]
+fn another_application_s_migrations_are_named_as_the_cause() {
+    for version in ["20240101000000", "0001"] {
+        let Some((world, url)) = shared(&format!("foreign{version}")) else { return };
+        sql(&url, &format!("CREATE TABLE __diesel_schema_migrations AS SELECT '{version}'::varchar AS version"));
+        for line in ["invariant list", "db migrate", "db rollback --yes"] {
+            world.agents(line).code(1).err("another application").err(version).never("newer").no_result();
+        }
+    }
+}
+
+#[test]
+fn several_hosts_a_host_parameter_and_the_system_s_certificates_work_as_in_psql() {
+    let Some((world, url)) = shared("addresses") else { return };
+    world.add("'Never force push'");
+    let list = |url: String| world.agents("invariant list").env("AGENTS_DATABASE_URL", url);
+    let (host, port) = (url.host_str().unwrap(), url.port().unwrap());
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let down = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    let at = |hosts: &str| url.as_str().replace(&format!("@{host}:{port}"), &format!("@{hosts}"));
+    list(at(&format!("{},{host}:{port}", down.local_addr().unwrap()))).code(0).out("Never force push");
+    list(at("") + &format!("?host={host}&port={port}")).code(0).out("Never force push");
+
+    let read = diesel::dsl::sql::<diesel::sql_types::Text>("pg_read_file(current_setting('ssl_cert_file'))");
+    let certificate: String =
+        diesel::select(read).get_result(&mut PgConnection::establish(url.as_str()).unwrap()).unwrap();
+    let system = |more: &str| list(format!("{url}?sslrootcert=system{more}"));
+    system("").code(1).err("certificate").no_result();
+    system("").env("SSL_CERT_FILE", world.write("our roots.pem", certificate)).code(0).out("Never force push");
+    system("&sslmode=require").code(1).err("weak sslmode");
+}
+
+/// PgBouncer in transaction mode, with one session for all its clients. It listens on a socket in its own folder.
+struct Pooler {
+    process: std::process::Child,
+    url: String,
+    _folder: tempfile::TempDir,
+}
+
+impl Pooler {
+    fn before(server: &Url) -> Option<Self> {
+        use std::os::unix::fs::PermissionsExt;
+        let mut folders = std::env::split_paths(&std::env::var_os("PATH")?)
+            .chain(["/usr/sbin".into()])
+            .collect::<Vec<_>>()
+            .into_iter();
+        let program = folders.find_map(|folder| Some(folder.join("pgbouncer")).filter(|file| file.is_file()))?;
+        // It refuses to run as root, and another user must reach the folder.
+        let folder = tempfile::tempdir_in("/tmp").unwrap();
+        std::fs::set_permissions(&folder, PermissionsExt::from_mode(0o777)).unwrap();
+        let (host, port, name) = (server.host_str()?, server.port()?, &server.path()[1..]);
+        let (user, password, path) =
+            (server.username(), server.password().unwrap_or(PASSWORD), folder.path().display());
+        let settings = format!(
+            "[databases]\nrules = host={host} port={port} dbname={name} user={user} password={password}\n[pgbouncer]\n\
+             unix_socket_dir = {path}\nauth_type = any\npool_mode = transaction\ndefault_pool_size = 1\n"
+        );
+        std::fs::write(folder.path().join("pooler.ini"), settings).unwrap();
+        let mut command = std::process::Command::new(program);
+        command.args(rustix::process::geteuid().is_root().then_some("--user=nobody"));
+        let process = command.arg("--quiet").arg(folder.path().join("pooler.ini")).spawn().unwrap();
+        let pooler = Self { process, url: format!("postgres://ada@/rules?host={path}&port=6432"), _folder: folder };
+        let start = std::time::Instant::now();
+        while PgConnection::establish(&pooler.url).is_err() {
+            assert!(start.elapsed() < PATIENCE, "PgBouncer did not start");
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        Some(pooler)
+    }
+}
+
+impl Drop for Pooler {
+    fn drop(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+    }
+}
+
+#[test]
+fn behind_a_pooler_it_works_and_leaves_no_setting_to_the_next_client() {
+    let Some((mut world, url)) = shared("pooler") else { return };
+    let Some(pooler) = Pooler::before(&url) else {
+        assert!(std::env::var_os("CI").is_none(), "CI must install PgBouncer");
+        return std::io::stderr().write_all(b"skipped PgBouncer: it is not installed\n").unwrap();
+    };
+    world.set("AGENTS_DATABASE_URL", &pooler.url);
+    crate::database::add_at_once(&world, 6);
+    world.agents("check --no-judge Anything").code(0).out("6 invariants");
+    let setting = diesel::dsl::sql::<diesel::sql_types::Text>("current_setting('statement_timeout')");
+    let limit: String = diesel::select(setting).get_result(&mut PgConnection::establish(&pooler.url).unwrap()).unwrap();
+    assert_eq!(limit, "0");
+}
+
+#[test]
+fn version_2_and_trust_are_kept_on_a_shared_database() {
+    let Some((world, _)) = shared("details") else { return };
+    crate::database::a_rollback_asks_before_it_drops_details(&world);
 }

@@ -1,10 +1,11 @@
-//! The TOML rules file, out and in. The fixtures are what format 1 looks like: add new ones, never edit these.
+//! The TOML rules file, out and in. The fixtures are what each format looks like: add new ones, never edit these.
 
 use serde_json::{Value, json};
 
 use crate::world::{World, each};
 
 const PROJECT: &str = include_str!("../fixtures/format-1-project.toml");
+const DETAILED: &str = include_str!("../fixtures/format-2-project.toml");
 pub(crate) const EVERYTHING: &str = include_str!("../fixtures/format-1-all.toml");
 
 fn listed(world: &World) -> Value {
@@ -173,6 +174,11 @@ fn a_faulty_file_is_refused_with_its_line_and_changes_nothing() {
     let world = World::new();
     world.add("Stays");
     let after_a_good_one = |rule: &str| file(&["text = 'Good'", rule]);
+    let second_check = |keys: &str| {
+        after_a_good_one(&format!(
+            "text = 'A'\n[[invariant.check]]\nadds = 'a'\n[[invariant.check]]\npaths = ['*.py']\n{keys}"
+        ))
+    };
     for (text, fault) in [
         (after_a_good_one("text = 'Open"), "rules.toml:5: "),
         (after_a_good_one("text = 'A'\nlokced = true"), ":6: unknown field `lokced`"),
@@ -183,7 +189,20 @@ fn a_faulty_file_is_refused_with_its_line_and_changes_nothing() {
         (after_a_good_one("text = 'A'\ncreated_at = 'today'"), ":6: `today` is not a time"),
         (after_a_good_one("text = 'A'\n[[project]]\nname = 'a'"), ":7: [[project]] belongs in"),
         ("scope = 'all'\n[[project]]\nname = ''".to_owned(), ":3: the project's name is empty"),
-        ("# new\nversion = 2\nnovelty = true".to_owned(), ":2: the file is in format 2, from a newer version"),
+        ("# new\nversion = 3\nnovelty = true".to_owned(), ":2: the file is in format 3, from a newer version"),
+        (after_a_good_one("text = 'A'\nname = '12'"), ":6: `12` is not a valid name"),
+        (
+            file(&["text = 'A'\nname = 'a'", "text = 'B'\nname = 'a'"]),
+            ":7: the rule at line 3 already has the name `a`",
+        ),
+        (after_a_good_one("text = 'A'\npaths = [\n'a',\n'{b',\n]"), ":8: `{b` is not a valid glob"),
+        (after_a_good_one("text = 'A'\noverrides = { scope = 'global' }"), ":6: `overrides` takes either"),
+        (second_check("add = 'a'"), ":10: unknown field `add`"),
+        (second_check("removes = '('"), ":10: `(` is not a valid regular"),
+        (second_check("adds = { kind = 'no_such_node' }"), ":10: "),
+        (second_check("adds = { knid = 'call' }"), ":10: "),
+        (second_check("if_changed = [\n'a',\n{ adds = '[' },\n]"), ":12: `[` is not a valid regular"),
+        (after_a_good_one("text = 'A'\nbreaks = [\n{ command = 'a' },\n{ path = 'a' },\n]"), ":8: "),
         ("# cut short".to_owned(), "no `version`"),
     ] {
         world.write("rules.toml", text);
@@ -268,4 +287,46 @@ fn a_plan_whose_goal_has_changed_since_the_export_is_not_added_again() {
     world.sql("UPDATE plans SET goal = 'Other' WHERE id = 1");
     world.agents("invariant import -").stdin(export).code(0).out("Nothing to import").out("2 unchanged");
     assert_eq!(each(&world.agents("plan list --format json").json(0), "/goal"), ["Other", "Second"]);
+}
+
+#[test]
+fn version_2_goes_through_import_and_export_and_its_checks_hold() {
+    let world = World::new();
+    world.repository();
+    world.agents("invariant import -").stdin(DETAILED).code(0).out("2 added");
+    assert_eq!(world.agents("invariant export").code(0).stdout, DETAILED);
+    world.agents("invariant import - --prune").stdin(DETAILED).code(0).out("2 unchanged");
+    world.write("server/vendor/a.py", "try:\n    go()\nexcept:\n    pass\n");
+    world.agents("check --diff").code(0);
+    world.write("server/a.py", world.read("server/vendor/a.py"));
+    world.agents("check --diff").code(3);
+
+    let (everything, other) = (world.agents("invariant export --all").code(0).out("version = 2").stdout, World::new());
+    other.agents("invariant import -").stdin(&everything).code(0);
+    assert_eq!(other.agents("invariant export --all").code(0).stdout, everything);
+}
+
+#[test]
+fn a_named_rule_keeps_its_id_through_new_words_and_is_overridden_by_its_name() {
+    let world = World::new();
+    world.add("--scope global --name finish 'Finish the work'");
+    let rule =
+        |text: &str| format!("name = 'drafts'\ntext = '{text}'\noverrides = {{ scope = 'global', name = 'finish' }}");
+    world.agents("invariant import -").stdin(file(&[&rule("Drafts are welcome")])).code(0);
+    world.agents("invariant import - --yes").stdin(file(&[&rule("Sketches are fine")])).code(0).out("1 changed");
+    let stored = &listed(&world)[0];
+    assert_eq!([&stored["id"], &stored["text"], &stored["overrides"]], ["2", "Sketches are fine", "1"]);
+    world.agents("invariant export").code(0).out(r#"overrides = { scope = "global", name = "finish" }"#);
+}
+
+#[test]
+fn a_locked_rule_keeps_its_paths_and_checks_and_may_gain_a_check() {
+    let world = World::new();
+    let import =
+        |keys: &str| world.agents("invariant import - --yes").stdin(file(&[&format!("text = 'Leave it'\n{keys}")]));
+    import("locked = true\ncheck = [{ adds = 'a' }]").code(0);
+    import("paths = ['src/**']\nexcept = 'x'").code(0).out("1 locked invariant kept");
+    import("check = [{ adds = 'b' }]").code(0).out("1 changed");
+    let stored = &listed(&world)[0];
+    assert_eq!((each(&stored["check"], "/adds"), &stored["paths"]), (vec!["a", "b"], &Value::Null));
 }

@@ -66,10 +66,11 @@ pub(super) struct Rules {
 
 impl Rules {
     pub(super) fn policy(&self, context: &mut Context, target: &Target) -> Result<Policy> {
+        let owner = context.owner(target)?;
         Ok(Policy {
             inline: input::inline_invariants(&self.invariants)?,
-            shared: Vec::new(),
-            owner: context.owner(target)?,
+            shared: context.file_rules(owner, super::file_rules::FileFrom::WorkingCopy)?,
+            owner,
             judge: if self.no_judge { None } else { context.settings.judge()? },
             strict: self.strict,
             waiver_reason: None,

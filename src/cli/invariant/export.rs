@@ -1,9 +1,13 @@
 //! `agents invariant export`.
 
-use super::Place;
+use std::path::Path;
+
+use super::whose::Whose;
 use crate::cli::context::Context;
 use crate::cli::output::{self, Output};
 use crate::cli::{Failure, Result};
+use crate::evaluate::RULES_FILE;
+use crate::invariant::Scope;
 use crate::rulefile;
 use crate::text::count;
 
@@ -18,24 +22,27 @@ pub(in crate::cli) struct Args {
     #[arg(long, conflicts_with_all = ["scope", "plan", "project"])]
     all: bool,
     #[command(flatten)]
-    place: Place,
+    whose: Whose,
     #[command(flatten)]
     format: Output,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result {
-        let scope = self.place.scope()?;
+        let scope = self.whose.scope()?;
         let mut context = Context::open()?;
         let file = if self.all {
             rulefile::export_all(&mut context.store)?
         } else {
-            let found = context.owner(&self.place.target)?;
+            let found = context.owner(&self.whose.target)?;
             let effective = context.store.invariants().effective_for(found)?;
             let others = effective.iter().filter(|invariant| invariant.scope != scope).count();
-            if others > 0 && self.place.scope.is_none() {
+            if others > 0 && self.whose.scope.is_none() {
                 let others = count(others, "invariant");
                 output::note(&format!("left out {others} of other scopes; see --scope and --all"));
+            }
+            if scope == Scope::Project && Path::new(&context.copy.root).join(RULES_FILE).exists() {
+                output::note(&format!("these are the stored rules, without those of {RULES_FILE}"));
             }
             let owner = Some(context.nearest(scope, found)?).filter(|owner| owner.scope() == scope);
             rulefile::export(&mut context.store, scope, owner)?

@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use super::preview::{self, Preview};
 use super::values::SeverityValue;
-use super::{Place, preview};
+use super::whose::Whose;
 use crate::cli::context::Context;
 use crate::cli::operator::confirm;
 use crate::cli::output::{self, Output};
 use crate::cli::{Failure, Result, input};
 use crate::invariant::{Owner, Scope};
 use crate::repo;
-use crate::rulefile::{Contents, FileError, Import, Instructions, LeftOut, RuleFile};
+use crate::rulefile::{Contents, FileError, Import, Input, Instructions, RuleFile};
 use crate::store::Store;
 use crate::text::{MAX_TEXT_BYTES, MEGABYTE, TextError};
 
@@ -28,11 +29,11 @@ pub(in crate::cli) struct Args {
     /// The file; - is standard input
     file: PathBuf,
     #[command(flatten)]
-    place: Place,
+    whose: Whose,
     /// Show what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
-    /// Also remove the unlocked invariants of that scope that the file lacks
+    /// Also remove the unlocked invariants of that scope that the file lacks, but none from another instruction file
     #[arg(long)]
     prune: bool,
     /// Give this severity to every rule of an instruction file [default: block, for new ones]
@@ -45,73 +46,90 @@ pub(in crate::cli) struct Args {
     format: Output,
 }
 
+/// A file that has been read.
+struct Parsed {
+    name: String,
+    file: RuleFile,
+    /// None for our own TOML.
+    instructions: Option<Instructions>,
+}
+
 impl Args {
     pub(super) fn run(self) -> Result {
-        let (scope, name) = (self.place.scope()?, input::name(&self.file));
-        let text = input::read(&self.file, MAX_FILE_BYTES)?;
-        let is_ours = RuleFile::is_meant(&name, &text);
-        if is_ours && self.severity.is_some() {
-            return Err(Failure::usage(format!(
-                "{name} gives each rule its own severity, so --severity does not apply"
-            )));
-        }
-        let (file, left_out) = if is_ours {
-            (RuleFile::parse(&name, &text).map_err(|error| malformed(&name, &error))?, Vec::new())
-        } else {
-            self.instructions(&name, &text)?
-        };
-        self.check_place(&name, file.contents)?;
+        let (scope, parsed) = (self.whose.scope()?, self.parse()?);
+        let is_database = parsed.file.contents == Contents::All;
         let mut context = Context::open()?;
-        let walk = |store: &mut Store, owner: Owner, writes: bool| {
-            let reason = format!("imported from {name}");
-            let mut import = Import {
-                writes,
-                prunes: self.prune,
-                keeps_options: !is_ours,
-                severity: self.severity.map(SeverityValue::severity),
-                reason,
-                ..Import::default()
-            };
-            match file.contents {
-                Contents::All => import.everything(store, &file),
-                _ => import.one_scope(store, scope, owner, &file.rules),
-            }
-            .map(|()| import)
-        };
-        let found = context.owner(&self.place.target)?;
+        let found = context.owner(&self.whose.target)?;
         let found = context.nearest(scope, found)?;
-        let planned = walk(&mut context.store, found, false)?;
-        let place = match file.contents {
-            Contents::All => "the database".to_owned(),
+        let planned = self.walk(&parsed, &mut context.store, found, false)?;
+        let destination = match scope {
+            _ if is_database => "the database".to_owned(),
             _ if found.scope() != scope => format!("a new {scope}"),
-            _ if scope == Scope::Global => "the global scope".to_owned(),
+            Scope::Global => "the global scope".to_owned(),
             _ => context.name_of(scope, found.source_id())?,
         };
-        let report = preview::Report { name: &name, place, dry_run: self.dry_run, left_out: &left_out };
+        let left_out = parsed.instructions.as_ref().map_or(&[][..], |instructions| &instructions.left_out);
+        let report = Preview { name: &parsed.name, destination, dry_run: self.dry_run, left_out };
         if self.dry_run || !planned.has_work() {
             return self.format.show(&report.json(&planned), || Ok(report.lines(&planned) + &report.summary(&planned)));
         }
 
         // Which lines of prose are rules is a guess, so a person sees it first.
-        let asks = !self.yes && (planned.replaces() || !is_ours);
+        let asks = !self.yes && (planned.replaces() || parsed.instructions.is_some());
         if asks {
             output::say(&report.lines(&planned));
             confirm(&report.question(&planned), false)?;
         }
-        let scope_to_make = if file.contents == Contents::All { Scope::Global } else { scope };
-        let done = context.change(scope_to_make, &self.place.target, |store, owner| {
-            // No lock is held while a person thinks, and a yes covers only what they saw.
-            if !self.yes && walk(store, found, false)? != planned {
-                return Err(Failure::failed("the invariants changed meanwhile, so nothing was imported")
-                    .hint("run the import again"));
-            }
-            Ok(walk(store, owner, true)?)
-        })?;
+        let done =
+            context.change(if is_database { Scope::Global } else { scope }, &self.whose.target, |store, owner| {
+                // No lock is held while a person thinks, and a yes covers only what they saw.
+                if !self.yes && self.walk(&parsed, store, found, false)? != planned {
+                    return Err(Failure::failed("the invariants changed meanwhile, so nothing was imported")
+                        .hint("run the import again"));
+                }
+                self.walk(&parsed, store, owner, true)
+            })?;
         let lines = if asks { String::new() } else { report.lines(&done) };
         self.format.show(&report.json(&done), || Ok(lines + &report.summary(&done)))
     }
 
-    fn instructions(&self, name: &str, text: &str) -> Result<(RuleFile, Vec<LeftOut>)> {
+    fn walk(&self, parsed: &Parsed, store: &mut Store, owner: Owner, writes: bool) -> Result<Import> {
+        let mut import = Import {
+            writes,
+            prunes: self.prune,
+            input: parsed
+                .instructions
+                .as_ref()
+                .map_or(Input::RuleFile, |read| Input::Instructions(read.source.clone())),
+            severity: self.severity.map(SeverityValue::severity),
+            reason: format!("imported from {}", parsed.name),
+            ..Import::default()
+        };
+        match parsed.file.contents {
+            Contents::All => import.everything(store, &parsed.file)?,
+            _ => import.one_scope(store, self.whose.scope()?, owner, &parsed.file.rules)?,
+        }
+        Ok(import)
+    }
+
+    fn parse(&self) -> Result<Parsed> {
+        let (name, text) = (input::name(&self.file), input::read(&self.file, MAX_FILE_BYTES)?);
+        if !RuleFile::is_meant(&name, &text) {
+            let mut instructions = self.instructions(&name, &text)?;
+            let file = RuleFile::of_instructions(std::mem::take(&mut instructions.rules)).map_err(malformed)?;
+            return Ok(Parsed { name, file, instructions: Some(instructions) });
+        }
+        if self.severity.is_some() {
+            return Err(Failure::usage(format!(
+                "{name} gives each rule its own severity, so --severity does not apply"
+            )));
+        }
+        let file = RuleFile::parse(&name, &text).map_err(malformed)?;
+        self.check_scope(&name, file.contents)?;
+        Ok(Parsed { name, file, instructions: None })
+    }
+
+    fn instructions(&self, name: &str, text: &str) -> Result<Instructions> {
         if text.len() > MAX_TEXT_BYTES {
             return Err(Failure::failed(format!("cannot read {name}: {}", TextError::TooLarge(MAX_TEXT_BYTES))));
         }
@@ -121,14 +139,15 @@ impl Args {
         }
         let root = repo::discover(Path::new("."))?.root;
         let path = Some(&*self.file).filter(|path| *path != "-");
-        let Instructions { rules, left_out, .. } = Instructions::read(name, text, path, Path::new(&root));
-        for part in &left_out {
+        let read = Instructions::read(name, text, path, Path::new(&root), self.whose.scope()? != Scope::Global);
+        let Instructions { rules, left_out, .. } = &read;
+        for part in left_out {
             part.reason.warning().inspect(|warning| output::note(&format!("{}:{}: {warning}", part.file, part.line)));
         }
         // Otherwise a pipe that failed would pass as an import, and --prune would take everything.
         if rules.is_empty() {
             if !left_out.is_empty() {
-                output::say(&preview::left_out(name, &left_out));
+                output::say(&preview::left_out(name, left_out));
             }
             return Err(Failure::failed(format!("found no rules in {name}"))
                 .hint("every item of a list under a heading such as \"Rules\" counts as one"));
@@ -139,12 +158,12 @@ impl Args {
                 Failure::failed(why).hint(format!("mend {}:{}, or import without --prune", part.file, part.line))
             );
         }
-        Ok((rules.into(), left_out))
+        Ok(read)
     }
 
     /// A file alone never chooses a scope other than the project's.
-    fn check_place(&self, name: &str, contents: Contents) -> Result<()> {
-        let Place { scope, target } = &self.place;
+    fn check_scope(&self, name: &str, contents: Contents) -> Result<()> {
+        let Whose { scope, target } = &self.whose;
         let is_chosen = scope.is_some() || target.plan.is_some() || target.project.is_some();
         match contents.scope() {
             None if is_chosen || self.prune => Err(Failure::usage(format!(
@@ -159,7 +178,6 @@ impl Args {
     }
 }
 
-fn malformed(name: &str, error: &FileError) -> Failure {
-    let failure = Failure::failed(format!("{name}:{}: {error}", error.line()));
-    failure.hint(if matches!(error, FileError::Newer { .. }) { "upgrade agents" } else { "nothing was imported" })
+fn malformed(error: FileError) -> Failure {
+    Failure::from(error).hint("nothing was imported")
 }

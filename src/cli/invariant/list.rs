@@ -2,12 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
+use super::show;
 use crate::cli::Result;
 use crate::cli::context::{Context, Target};
+use crate::cli::file_rules::FileFrom;
 use crate::cli::output::{self, BOLD, DIM, Output, YELLOW, paint};
-use crate::evaluate::InvariantEvaluator;
-use crate::invariant::{Invariant, Severity, text_key};
-use crate::text::printable;
+use crate::evaluate::{Explanation, InvariantEvaluator, explain};
+use crate::invariant::{Details, Invariant, Severity, text_key};
+use crate::text::{count, printable};
 
 /// List the invariants that apply here, in precedence order
 #[derive(clap::Args)]
@@ -30,44 +32,71 @@ impl Args {
         let mut context = Context::open()?;
         let owner = context.owner(&self.target)?;
         let invariants = if self.all {
-            context.store.invariants().list()?
+            let mut all = context.store.invariants().list()?;
+            all.extend(context.file_rules(owner, FileFrom::WorkingCopy)?);
+            all.sort_by_key(|invariant| invariant.scope);
+            all
         } else {
-            context.store.invariants().effective_for(owner)?
+            context.rules_in_force(owner)?
         };
-        self.format.show(&invariants, || {
-            if invariants.is_empty() {
-                return Ok("No invariants apply here; `agents invariant add TEXT` adds one".to_owned());
-            }
-            let mut text = format!("{}\n", paint(DIM, "Precedence: plan > project > global"));
-            let mut firsts = FxHashMap::default();
-            for group in invariants.chunk_by(|a, b| (a.scope, a.source_id) == (b.scope, b.source_id)) {
-                let mut row = |invariant: &Invariant| {
-                    let first = *firsts.entry(text_key(&invariant.text)).or_insert(invariant.id);
-                    let same = (first != invariant.id && !self.all).then(|| format!("counts as one with {first}"));
-                    vec![invariant.id.to_string(), format!("{}{}", printable(&invariant.text), marks(invariant, same))]
-                };
-                let rows: Vec<_> = group.iter().map(&mut row).collect();
-                text.push_str(&format!(
-                    "\n{}\n{}",
-                    paint(BOLD, &context.name_of(group[0].scope, group[0].source_id)?),
-                    output::table(2, &rows)
-                ));
-            }
-            // Invariants of different plans and projects never meet.
-            Ok(if self.all { text } else { text + &conflicts(&invariants)? })
-        })
+        self.format
+            .show(&invariants.iter().map(show::json).collect::<Vec<_>>(), || self.text(&mut context, &invariants))
+    }
+
+    fn text(&self, context: &mut Context, invariants: &[Invariant]) -> Result<String> {
+        if invariants.is_empty() {
+            return Ok("No invariants apply here; `agents invariant add TEXT` adds one".to_owned());
+        }
+        let mut text = format!("{}\n", paint(DIM, "Precedence: plan > project > global"));
+        let mut firsts = FxHashMap::default();
+        let group_of = |invariant: &Invariant| (invariant.scope, invariant.source_id, invariant.id.is_named());
+        for group in invariants.chunk_by(|a, b| group_of(a) == group_of(b)) {
+            let mut row = |invariant: &Invariant| {
+                let key =
+                    (text_key(&invariant.text), invariant.details.paths.clone(), invariant.details.except.clone());
+                let stands_alone = invariant.details.name.is_some() || !invariant.details.checks.is_empty();
+                let first = if stands_alone { invariant.id } else { *firsts.entry(key).or_insert(invariant.id) };
+                let same = (first != invariant.id && !self.all).then(|| format!("counts as one with {first}"));
+                vec![invariant.id.to_string(), format!("{}{}", printable(&invariant.text), marks(invariant, same))]
+            };
+            let rows: Vec<_> = group.iter().map(&mut row).collect();
+            let trust = if group[0].is_trusted { String::new() } else { paint(DIM, "  [not trusted]") };
+            text +=
+                &format!("\n{}{trust}\n{}", paint(BOLD, &show::owner(context, &group[0])?), output::table(2, &rows));
+        }
+        // Invariants of different plans and projects never meet.
+        Ok(if self.all { text } else { text + &conflicts(invariants)? })
     }
 }
 
 fn marks(invariant: &Invariant, same: Option<String>) -> String {
-    let flags = [
-        (invariant.locked, "locked"),
-        (invariant.severity == Severity::Warn, "warns"),
-        (!invariant.checks.is_empty(), "exact"),
+    let Details { name, source, paths, except, .. } = &invariant.details;
+    let globs = |label, globs: &[String]| (!globs.is_empty()).then(|| format!("{label} {}", globs.join(" ")));
+    let marks = [
+        name.as_ref().filter(|_| !invariant.id.is_named()).map(|name| format!("named {name}")),
+        invariant.locked.then(|| "locked".to_owned()),
+        (invariant.severity == Severity::Warn).then(|| "warns".to_owned()),
+        Some(decider(invariant)),
+        globs("in", paths),
+        globs("except", except),
+        source.as_ref().map(|source| format!("from {source}")),
+        same,
     ];
-    let marks: Vec<_> =
-        flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, mark)| mark.to_owned()).chain(same).collect();
-    if marks.is_empty() { String::new() } else { paint(DIM, &format!("  [{}]", marks.join(", "))) }
+    paint(DIM, &format!("  [{}]", marks.into_iter().flatten().collect::<Vec<_>>().join(", ")))
+}
+
+/// What can find it broken.
+fn decider(invariant: &Invariant) -> String {
+    match invariant.details.checks.len() {
+        0 if !invariant.checks.is_empty() => "exact".to_owned(),
+        0 => match explain(invariant) {
+            Explanation { is_checked_offline: true, .. } => "reader",
+            Explanation { gives_leave: true, .. } => "permits",
+            _ => "judge",
+        }
+        .to_owned(),
+        tables => count(tables, "check"),
+    }
 }
 
 fn conflicts(invariants: &[Invariant]) -> Result<String> {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::cli::output::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW, paint};
 use crate::evaluate::explain;
 use crate::invariant::{Invariant, Severity};
-use crate::rulefile::{Change, Effect, Import, LeftOut};
+use crate::rulefile::{Change, Effect, Import, Input, LeftOut};
 use crate::text::{count, excerpt, printable};
 
 /// Each effect with its word as an order and as a fact.
@@ -17,16 +17,16 @@ const EFFECTS: [(Effect, &str, &str); 5] = [
     (Effect::Unchanged, "have", "unchanged"),
 ];
 
-pub(super) struct Report<'a> {
+pub(super) struct Preview<'a> {
     /// The file's.
     pub(super) name: &'a str,
     /// Where its rules go.
-    pub(super) place: String,
+    pub(super) destination: String,
     pub(super) dry_run: bool,
     pub(super) left_out: &'a [LeftOut],
 }
 
-impl Report<'_> {
+impl Preview<'_> {
     pub(super) fn json(&self, import: &Import) -> Value {
         let mut value = json!({"file": self.name, "dry_run": self.dry_run});
         for (effect, _, word) in EFFECTS {
@@ -66,7 +66,7 @@ impl Report<'_> {
         let words = EFFECTS.iter().filter(|(each, ..)| each == effect);
         let mut label: String = words.map(|&(_, order, fact)| if is_done { fact } else { order }).collect();
         label.extend(invariant.id.is_stored().then(|| format!(" {}", invariant.id)));
-        let at = origin.as_ref().map(|(file, line)| place(self.name, file, *line, *line)).unwrap_or_default();
+        let at = origin.as_ref().map(|(file, line)| lines_of(self.name, file, *line, *line)).unwrap_or_default();
         let mut rows = vec![vec![paint(DIM, &at), paint(style, &label), printable(&invariant.text)]];
         let mut detail =
             |style, label, text: &str| rows.push(vec![String::new(), paint(style, label), printable(text)]);
@@ -74,9 +74,9 @@ impl Report<'_> {
             detail(DIM, "read as", &super::show::read_as(&explain(invariant)));
         }
         if let Some(before) = before {
-            let words = Some(&before.text).filter(|text| **text != invariant.text).map(|text| format!("\"{text}\", "));
-            detail(DIM, "was", &(words.unwrap_or_default() + &options(before)));
-            detail(DIM, "now", &options(invariant));
+            let [was, now] = difference(before, invariant);
+            detail(DIM, "was", &was);
+            detail(DIM, "now", &now);
         } else if let Some(options) = invariant.options().filter(|_| *effect == Effect::Added) {
             detail(DIM, "with", &options);
         }
@@ -85,7 +85,7 @@ impl Report<'_> {
     }
 
     pub(super) fn question(&self, import: &Import) -> String {
-        format!("Import {} into {} ({})?", self.name, self.place, tally(import))
+        format!("Import {} into {} ({})?", self.name, self.destination, tally(import))
     }
 
     pub(super) fn summary(&self, import: &Import) -> String {
@@ -94,9 +94,9 @@ impl Report<'_> {
             () if import.has_work() => (YELLOW, "Would import"),
             () => (GREEN, "Nothing to import from"),
         };
-        let rest = format!("{} into {}: {}", self.name, self.place, tally(import));
+        let rest = format!("{} into {}: {}", self.name, self.destination, tally(import));
         let summary = format!("{} {}\n", paint(style, verb), printable(&rest));
-        if import.keeps_options && import.has_work() { summary + &guidance(import) } else { summary }
+        if import.input != Input::RuleFile && import.has_work() { summary + &guidance(import) } else { summary }
     }
 }
 
@@ -119,20 +119,27 @@ fn can_block_offline(invariant: &Invariant) -> bool {
 
 pub(super) fn left_out(name: &str, parts: &[LeftOut]) -> String {
     let row = |part: &LeftOut| {
-        let at = place(name, &part.file, part.line, part.last_line);
+        let at = lines_of(name, &part.file, part.line, part.last_line);
         vec![paint(DIM, &at), paint(DIM, part.reason.describe()), excerpt(&part.text, 100)]
     };
     format!("{}\n{}", paint(BOLD, "Left out"), output::table(2, &parts.iter().map(row).collect::<Vec<_>>()))
 }
 
 /// Names the file only if it is another than the one that was given.
-fn place(given: &str, file: &str, first: usize, last: usize) -> String {
+fn lines_of(given: &str, file: &str, first: usize, last: usize) -> String {
     let (noun, lines) = if first == last { ("line", first.to_string()) } else { ("lines", format!("{first}-{last}")) };
     if file == given { format!("{noun} {lines}") } else { format!("{file}:{lines}") }
 }
 
-fn options(invariant: &Invariant) -> String {
-    invariant.options().unwrap_or_else(|| "no options".to_owned())
+/// What an invariant was, and what it is, but for words and a source that have stayed.
+pub(super) fn difference(old: &Invariant, new: &Invariant) -> [String; 2] {
+    let options = |each: &Invariant| {
+        let source = each.details.source.as_ref().filter(|_| old.details.source != new.details.source);
+        each.options().unwrap_or_else(|| "no options".to_owned())
+            + &source.map(|source| format!(", from {source}")).unwrap_or_default()
+    };
+    let words = if old.text == new.text { String::new() } else { format!("\"{}\", ", old.text) };
+    [words + &options(old), options(new)]
 }
 
 fn tally(import: &Import) -> String {
@@ -153,7 +160,7 @@ fn change_json(change: &Change) -> Value {
     if !invariant.id.is_stored() {
         (stored["id"], stored["created_at"]) = (Value::Null, Value::Null);
     }
-    stored["overrides"] = json!(invariant.overrides.filter(|id| id.is_stored()));
+    stored["overrides"] = json!(invariant.overrides.filter(|id| id.is_stored() || id.is_named()));
     json!({
         "effect": effect,
         "file": origin.as_ref().map(|(file, _)| file),

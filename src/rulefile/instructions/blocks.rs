@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::Omission;
 use super::lead::is_bare;
 use super::markup::{is_emoji, pattern, plain};
-use super::words::{self, Words};
+use super::omission::Omission;
+use super::words::{self, Words, is_title_case};
 use crate::text::{Lines, front_matter_end};
 
 /// The level of a heading that is only a bold line, a tag or a title over a list.
@@ -71,12 +71,7 @@ pub(super) fn split(text: &str) -> Vec<Block> {
     let mut lines = text.lines().zip(1..);
     if front > 0 {
         let lines: Vec<_> = lines.by_ref().take(text[..front].lines().count()).map(|(line, _)| line.into()).collect();
-        let is_narrow = |line: &String| {
-            let Some(("globs" | "applyTo" | "paths", files)) = line.split_once(':') else { return false };
-            line.starts_with("paths") || files.contains(char::is_alphanumeric)
-        };
-        let why = if lines.iter().any(is_narrow) { Omission::FileFilter } else { Omission::FrontMatter };
-        blocks.push(Block { kind: Kind::Skipped(why), line: 1, lines });
+        blocks.push(Block { kind: Kind::Skipped(Omission::FrontMatter), line: 1, lines });
     }
     while let Some((whole, number)) = lines.next() {
         let line = whole.trim_start_matches(|c: char| c.is_whitespace() || c == '>').trim_end();
@@ -186,11 +181,6 @@ fn is_title(block: &Block) -> bool {
     let is_sentence = text.ends_with(['.', '。', ':', '：']) || text.contains(": ") || text.starts_with('@');
     let is_rule = || words::is_plain_rule(&text) || (words::is_imperative(&text) && !is_title_case(&text));
     !is_sentence && (is_bare(&text) || ((1..=6).contains(&Words::of(&text).count()) && !is_rule()))
-}
-
-pub(super) fn is_title_case(text: &str) -> bool {
-    text.split_whitespace().all(|word| word.len() <= 4 || !word.starts_with(char::is_lowercase))
-        && text.split_whitespace().skip(1).any(|word| word.starts_with(char::is_uppercase))
 }
 
 /// Marks the headings that are written without `#`.

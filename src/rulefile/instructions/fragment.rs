@@ -1,9 +1,8 @@
 //! Lines that are no rule by themselves: titles, cut-off lead-ins, remedies and exceptions. Sees one line at a time.
 
-use super::blocks::is_title_case;
 use super::label::split_label;
 use super::lead::{Lead, lowered};
-use super::words::{self, Words};
+use super::words::{self, Words, is_title_case};
 
 /// "Package Management" names a topic, and "Run Prettier" does not.
 pub(super) fn is_title(text: &str, is_continued: bool) -> bool {

@@ -5,9 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::blocks::is_title_case;
 use super::markup::pattern;
-use super::words::{self, Words, is_ban, is_imperative, opening};
+use super::words::{self, Words, is_ban, is_imperative, is_title_case, opening};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Lead {

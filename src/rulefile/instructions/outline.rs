@@ -1,11 +1,11 @@
 //! Walks the blocks of one file, and says of each whether it is a rule. Opens no file.
 
-use super::Omission;
 use super::blocks::{Block, INFORMAL, Kind};
 use super::fragment;
 use super::label::{alternatives, guarded_path, split_label, unlabelled_ban, without_emphasis};
 use super::lead::{Lead, is_bare, is_path, lowered};
 use super::markup::{Plain, plain, statements};
+use super::omission::Omission;
 use super::words::{self, Words, opening};
 use crate::shell::is_program;
 

@@ -1,9 +1,12 @@
 //! Layouts of instruction files, each with the rules that it holds.
 
-use super::*;
+use std::path::Path;
+
+use super::Instructions;
+use super::omission::Omission;
 
 fn read(text: &str) -> Instructions {
-    Instructions::read("AGENTS.md", text, None, Path::new("/"))
+    Instructions::read("AGENTS.md", text, None, Path::new("/"), true)
 }
 
 fn rules(text: &str) -> Vec<String> {

@@ -169,3 +169,8 @@ pub(super) fn leans(sentence: &str) -> bool {
     let names_nothing = words.count() <= 6 && words.has("pronoun") && !words.each().any(|word| word == "_");
     words.starts("leaning") || names_nothing || words.each().next_back() == Some("instead")
 }
+
+pub(super) fn is_title_case(text: &str) -> bool {
+    text.split_whitespace().all(|word| word.len() <= 4 || !word.starts_with(char::is_lowercase))
+        && text.split_whitespace().skip(1).any(|word| word.starts_with(char::is_uppercase))
+}

@@ -1,0 +1,18 @@
+ALTER TABLE invariants ADD COLUMN name TEXT CHECK (name <> '');
+-- Its source, paths, check tables and examples, as JSON.
+ALTER TABLE invariants ADD COLUMN details TEXT NOT NULL DEFAULT '{}';
+-- A rule in a repository's file has no row for `overrides` to refer to.
+ALTER TABLE invariants ADD COLUMN overrides_name TEXT;
+-- No two NULLs are equal, so the global scope needs a number here.
+CREATE UNIQUE INDEX invariants_by_name ON invariants (scope, COALESCE(source_id, 0), name);
+
+ALTER TABLE log ADD COLUMN invariant_name TEXT;
+
+-- What a person has allowed the rules file of a folder to do, by a hash of it.
+CREATE TABLE trusts (
+    machine TEXT NOT NULL,
+    path TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    created_at TIMESTAMP NOT NULL,
+    PRIMARY KEY (machine, path, digest)
+);
