@@ -18,6 +18,7 @@ mod judge;
 mod library;
 mod llm;
 mod paths;
+mod process;
 mod reader;
 mod reflect;
 mod replay;

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::error::{AgentError, Result};
 use super::value::Map;
-use super::{AgentError, Result};
 use crate::text::{self, MEGABYTE};
 
 const VERSION: u64 = 1;

@@ -4,33 +4,19 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::actions::{Call, Models};
-use super::checkpoint::{Checkpoint, Iteration, Journal, Origin, Position, Storage};
+use super::actions::Call;
+use super::checkpoint::{Checkpoint, Journal, Position};
 use super::code::{Interpreters, Kind, Language};
+use super::context::{Host, Run};
 use super::definition::{Agent, Body, Node};
+use super::error::{AgentError, Result};
 use super::route::Route;
 use super::schema::Schemas;
 use super::state::State;
 use super::template::Templates;
 use super::value::{Map, to_update};
 use super::yaml::Mistake;
-use super::{AgentError, Result};
-use crate::gate::{Gate, Policy};
-
-/// What a run gets from outside.
-pub(crate) struct Host<'a> {
-    pub(crate) origin: &'a Origin,
-    pub(crate) storage: &'a Storage,
-    pub(crate) models: Models<'a>,
-    /// The same as the gate's, for the `invariants` evaluator.
-    pub(crate) policy: Policy,
-    /// The variables that templates may read.
-    pub(crate) environment: Map,
-    /// A program and the argument with which it calls [`super::serve_lua`].
-    pub(crate) lua: (PathBuf, &'a str),
-    /// Whether to go on at an interrupt, such as "before `ship`".
-    pub(crate) goes_on: &'a dyn Fn(&str) -> bool,
-}
+use crate::gate::Gate;
 
 pub(crate) enum Ending {
     Finished(Map),
@@ -46,29 +32,13 @@ pub(crate) enum Ending {
     },
 }
 
-pub(super) struct Run<'a, 'g> {
-    pub(super) agent: &'a Agent,
-    pub(super) host: &'a Host<'a>,
-    pub(super) gate: &'a mut Gate<'g>,
-    pub(super) templates: Templates,
-    pub(super) schemas: Schemas,
-    pub(super) interpreters: Interpreters<'a>,
-    pub(super) journal: Journal<'a>,
-    /// The finished iterations of the loop that is being resumed.
-    pub(super) resumed: Vec<Iteration>,
-    /// How many loops have been started.
-    pub(super) loops: usize,
-    pub(super) has_progress: bool,
-    steps: usize,
-}
-
 /// Runs an agent from its start or from a checkpoint, with `input` laid over the state.
 pub(crate) fn run(agent: &Agent, host: &Host<'_>, gate: &mut Gate<'_>, from: Option<Checkpoint>, input: Map) -> Ending {
     let mut templates = Templates::new(agent.constants.clone());
     ["env", "secrets"].into_iter().for_each(|name| templates.set(name, host.environment.clone().into()));
     templates.set("checkpoint", json!({"dir": host.storage.folder.to_string_lossy(), "last": null}));
     let mut run = Run {
-        agent,
+        constants: &agent.constants,
         host,
         gate,
         templates,
@@ -79,8 +49,9 @@ pub(crate) fn run(agent: &Agent, host: &Host<'_>, gate: &mut Gate<'_>, from: Opt
         loops: 0,
         has_progress: from.is_some(),
         steps: 0,
+        max_steps: agent.max_steps,
     };
-    let ending = run.walk(from, input);
+    let ending = run.walk(agent, from, input);
     if !run.has_progress || matches!(ending, Ok(_) | Err(AgentError::Exhausted(_))) {
         run.journal.discard();
     }
@@ -88,17 +59,18 @@ pub(crate) fn run(agent: &Agent, host: &Host<'_>, gate: &mut Gate<'_>, from: Opt
 }
 
 impl Run<'_, '_> {
-    fn walk(&mut self, from: Option<Checkpoint>, input: Map) -> Result<Ending> {
-        let agent = self.agent;
+    fn walk(&mut self, agent: &Agent, from: Option<Checkpoint>, input: Map) -> Result<Ending> {
         // All at once and now, so that a missing one stops the run before it has done anything.
-        agent.languages.iter().try_for_each(|&language| self.interpreters.start(language))?;
+        agent.languages.iter().try_for_each(|&language| {
+            self.interpreters.start(language).map_err(|error| AgentError::NoInterpreter(language, error))
+        })?;
         let mut state = State::new(agent.initial_state.clone());
         // The node, and how many of its steps are done; none if it has not been entered yet.
         let (mut at, mut done) = match from {
-            Some(checkpoint) => self.resume(checkpoint, &mut state, input)?,
+            Some(checkpoint) => self.resume(agent, checkpoint, &mut state, input)?,
             None => {
                 state.merge(input);
-                (self.follow(&agent.entries, &state, 1)?.unwrap_or(0), None)
+                (self.follow(agent, &agent.entries, &state, 1)?.unwrap_or(0), None)
             }
         };
         while let Some(node) = agent.nodes.get(at) {
@@ -125,15 +97,20 @@ impl Run<'_, '_> {
             }
             at = match node.gotos.iter().find(|goto| goto.is_open(&self.templates, &state)) {
                 Some(goto) => goto.to,
-                None => self.follow(&node.edges, &state, node.line)?.unwrap_or(at + 1),
+                None => self.follow(agent, &node.edges, &state, node.line)?.unwrap_or(at + 1),
             };
         }
         Ok(Ending::Finished(std::sync::Arc::unwrap_or_clone(state.values)))
     }
 
-    fn resume(&mut self, mut from: Checkpoint, state: &mut State, input: Map) -> Result<(usize, Option<usize>)> {
-        let at = self
-            .agent
+    fn resume(
+        &mut self,
+        agent: &Agent,
+        mut from: Checkpoint,
+        state: &mut State,
+        input: Map,
+    ) -> Result<(usize, Option<usize>)> {
+        let at = agent
             .position_of(&from.position.node)
             .map_err(|why| AgentError::Checkpoint(format!("cannot resume: {why}")))?;
         let done = from.position.step;
@@ -147,9 +124,9 @@ impl Run<'_, '_> {
     }
 
     /// The target of the first open edge. Where none is open, an edge to the end is still taken.
-    fn follow(&self, edges: &[Route], state: &State, line: usize) -> Result<Option<usize>> {
+    fn follow(&self, agent: &Agent, edges: &[Route], state: &State, line: usize) -> Result<Option<usize>> {
         let open = edges.iter().find(|edge| edge.is_open(&self.templates, state));
-        match open.or(edges.iter().find(|edge| edge.to == self.agent.nodes.len())) {
+        match open.or(edges.iter().find(|edge| edge.to == agent.nodes.len())) {
             None if !edges.is_empty() => {
                 Err(Mistake { line, message: "the condition of no edge from here holds".to_owned() }.into())
             }
@@ -170,12 +147,6 @@ impl Run<'_, '_> {
         self.templates.set("checkpoint", json!({"dir": folder, "last": path.to_string_lossy()}));
     }
 
-    /// Counts a node, or an action that code calls, against the limit that makes a cycle end.
-    pub(super) fn count_step(&mut self) -> Result<()> {
-        self.steps += 1;
-        if self.steps > self.agent.max_steps { Err(AgentError::TooManySteps(self.agent.max_steps)) } else { Ok(()) }
-    }
-
     /// Runs one body, and returns what it changes in the state.
     fn perform(&mut self, body: &Body, state: &State) -> Result<Map> {
         match body {
@@ -192,7 +163,7 @@ impl Run<'_, '_> {
                 )]))
             }
             Body::Action { action, parameters, output } => {
-                let result = action.perform(self, Call::of_node(parameters), state)?;
+                let result = self.act(action, Call::of_node(parameters), state)?;
                 match output {
                     Value::Null => Ok(to_update(result)),
                     Value::String(key) => Ok(Map::from_iter([(key.clone(), result)])),

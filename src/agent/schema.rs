@@ -74,7 +74,9 @@ impl Schema {
         let fenced = text.split("```").nth(1).map(|block| block.trim_start_matches(char::is_alphabetic));
         let whole =
             [Some(text), fenced].into_iter().flatten().find_map(|text| serde_json::from_str::<Value>(text).ok());
-        let parsed = whole.or_else(|| <[Value; 1]>::try_from(json_objects(text)).ok().map(|[only]| only));
+        let parsed = whole.or_else(|| {
+            <[&str; 1]>::try_from(json_objects(text)).ok().and_then(|[only]| serde_json::from_str(only).ok())
+        });
         let wants_text = |parsed: &Value| {
             let is_type_error = |error: ValidationError<'_>| matches!(error.kind(), Kind::Type { kind } if error.instance_path().is_empty() && allows(kind, JsonType::String));
             self.validator.iter_errors(parsed).any(is_type_error)

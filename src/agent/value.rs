@@ -9,6 +9,11 @@ pub(super) fn to_text(value: &Value) -> String {
     value.as_str().map_or_else(|| notation(value), str::to_owned)
 }
 
+/// The text of a value that is neither null nor empty.
+pub(super) fn filled_text(value: &Value) -> Option<String> {
+    (!value.is_null()).then(|| to_text(value)).filter(|text| !text.is_empty())
+}
+
 /// What Python's `repr` gives.
 pub(super) fn notation(value: &Value) -> String {
     match value {

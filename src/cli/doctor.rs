@@ -146,7 +146,7 @@ fn server(settings: &Settings) -> Found {
     };
     match server.models() {
         Ok(models) => {
-            let mut named: Vec<_> = settings.model.iter().chain([&judge.name]).collect();
+            let mut named: Vec<_> = settings.model.iter().chain([&judge.model.name]).collect();
             named.dedup();
             named.retain(|name| Embedded::named_by(name).is_none() && !models.contains(name));
             // No failure: a server with one model often answers to any name.
@@ -172,7 +172,7 @@ fn planner(settings: &Settings) -> Found {
 
 fn judge(settings: &Settings) -> Found {
     let offline = || (Status::Off, "none, so rules are checked offline alone; AGENTS_JUDGE_MODEL names one".to_owned());
-    Ok(settings.judge()?.map_or_else(offline, |judge| (Status::Ok, judge.name)))
+    Ok(settings.judge()?.map_or_else(offline, |judge| (Status::Ok, judge.model.name)))
 }
 
 fn hooks() -> Found {

@@ -8,7 +8,7 @@ use crate::agent::{AgentError, Language};
 use crate::gate::{Doubt, GateError};
 use crate::hook::settings::SettingsError;
 use crate::invariant::InvariantError;
-use crate::llm::{Fault, LlmError};
+use crate::llm::{CodingAgent, Fault, LlmError, ProgramError};
 use crate::repo::RepoError;
 use crate::repo::patch::PatchError;
 use crate::store::StoreError;
@@ -117,12 +117,24 @@ fn model_hint(failure: Failure, error: &LlmError) -> Failure {
         LlmError::Embedded { fault, .. } => failure.hint(match fault {
             Fault::NotBuilt => "install it with the default features, or name a model on the server at OPENAI_BASE_URL",
             Fault::Download(_) => "run it again to go on where it stopped; HF_ENDPOINT names a mirror of the hub",
+            Fault::Offline => "unset HF_HUB_OFFLINE for one run, or name a folder with `local:./FOLDER`",
+            Fault::Busy(_) => "run it again later; HF_TOKEN raises the hub's limit",
             Fault::Refused(_) => "check the name; a private or gated model needs HF_TOKEN",
             Fault::NoRoom { .. } | Fault::Cache { .. } => "make room, or name another cache folder in XDG_CACHE_HOME",
             Fault::Damaged { .. } => "delete that file, and the next run makes it again",
             Fault::TooLong { .. } => "shorten the text or the invariants, or name a model on a server",
             _ => "`local:OWNER/NAME` and `local:./FOLDER` take a Llama chat model in safetensors files",
         }),
+        LlmError::Program { program, error } => match (error, CodingAgent::named(program)) {
+            (ProgramError::NotInstalled, Some(agent)) => {
+                failure.hint(format!("`npm install --global {}` installs {}", agent.package, agent.title))
+            }
+            (ProgramError::NotLoggedIn(_), Some(agent)) => failure.hint(format!("log in by running `{}`", agent.login)),
+            _ => failure,
+        },
+        LlmError::PromptCut(_) | LlmError::PromptRefused(_) => {
+            failure.hint("give the model a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), or name another")
+        }
         LlmError::Timeout(_) => failure.hint("AGENTS_TIMEOUT sets the seconds for one call"),
         LlmError::Status { status: 401 | 403, .. } => failure.hint("OPENAI_API_KEY holds the key"),
         LlmError::Status { status: 404, .. } => {

@@ -154,7 +154,7 @@ impl Acceptance {
             shared: Vec::new(),
             owner: Owner::Plan(plan.id),
             inline: Vec::new(),
-            judge: if self.no_judge { None } else { context.settings.judge()? },
+            judge: if self.no_judge { None } else { context.settings.judge_for(false)? },
             strict: false,
             waiver_reason: Some(reason.clone()),
         };

@@ -162,10 +162,10 @@ impl Options {
             models: Models {
                 server: settings.server()?,
                 model: settings.model.clone(),
-                judge: settings.judge().ok().flatten().map(|judge| judge.name),
+                judge: settings.judge().ok().flatten().map(|judge| judge.model.name),
                 ollama: variable("OLLAMA_API_BASE"),
                 timeout: settings.timeout()?,
-                embedded: &|name| settings.model_named(name).map_err(|failure| failure.message),
+                serverless: &|name| settings.model_named(name).map_err(|failure| failure.message),
             },
             policy: policy.clone(),
             environment: environment(),

@@ -7,13 +7,17 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::{Failure, Result};
-use crate::llm::{Embedded, Hub, Model, Server};
+use crate::gate::Judge;
+use crate::llm::{CodingAgent, Embedded, Hub, Model, Program, Server};
 use crate::store::Location;
 use crate::text::{self, Lines, TextError};
 
 const OPENAI: &str = "https://api.openai.com/v1";
 const HUB: &str = "https://huggingface.co";
 const DEFAULT_TIMEOUT_SECONDS: f64 = 300.0;
+/// Some 15,000 tokens: large enough for most commits, and small enough for a model to attend to every line.
+const DEFAULT_JUDGE_BUDGET: usize = 48_000;
+const MIN_JUDGE_BUDGET: usize = 1000;
 
 // Not `Debug`: it holds the key.
 #[derive(Default, Deserialize)]
@@ -27,6 +31,9 @@ pub(super) struct Settings {
     api_key: Option<String>,
     pub(super) model: Option<String>,
     judge_model: Option<String>,
+    judge_budget: Option<usize>,
+    #[serde(default)]
+    appeal: bool,
     timeout: Option<f64>,
 }
 
@@ -40,6 +47,20 @@ pub(super) fn variable(name: &str) -> Option<String> {
     std::env::var_os(name).map(|value| value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
 }
 
+fn number<T: std::str::FromStr>(name: &str, unit: &str) -> Result<Option<T>> {
+    let parse =
+        |text: String| text.parse().map_err(|_| Failure::usage(format!("{name} is `{text}`, not a number of {unit}")));
+    variable(name).map(parse).transpose()
+}
+
+/// Whether a coding agent's program is on `PATH`. It is not run to find out.
+pub(super) fn is_installed(agent: &CodingAgent) -> bool {
+    let file = format!("{}{}", agent.program, std::env::consts::EXE_SUFFIX);
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    // It will start in another folder, where a relative entry means something else.
+    std::env::split_paths(&path).any(|folder| folder.is_absolute() && folder.join(&file).is_file())
+}
+
 pub(super) fn config_file() -> Option<PathBuf> {
     dirs::config_dir().map(|folder| folder.join("agents").join("config.toml"))
 }
@@ -47,16 +68,15 @@ pub(super) fn config_file() -> Option<PathBuf> {
 impl Settings {
     pub(super) fn load() -> Result<Self> {
         let file = config_file().map(Self::from_file).transpose()?.unwrap_or_default();
-        let seconds = |text: String| {
-            text.parse().map_err(|_| Failure::usage(format!("AGENTS_TIMEOUT is `{text}`, not a number of seconds")))
-        };
         Ok(Self {
             database_url: variable("AGENTS_DATABASE_URL").or(file.database_url),
             base_url: variable("OPENAI_BASE_URL").or(file.base_url),
             api_key: variable("OPENAI_API_KEY").or(file.api_key),
             model: variable("AGENTS_MODEL").or(file.model),
             judge_model: variable("AGENTS_JUDGE_MODEL").or(file.judge_model),
-            timeout: variable("AGENTS_TIMEOUT").map(seconds).transpose()?.or(file.timeout),
+            judge_budget: number("AGENTS_JUDGE_BUDGET", "bytes")?.or(file.judge_budget),
+            appeal: file.appeal,
+            timeout: number("AGENTS_TIMEOUT", "seconds")?.or(file.timeout),
         })
     }
 
@@ -111,14 +131,21 @@ impl Settings {
         let cache = named.or_else(dirs::cache_dir).ok_or_else(|| {
             Failure::failed("there is no home folder for the embedded model").hint("set XDG_CACHE_HOME")
         })?;
-        let hub =
-            Hub { endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| HUB.to_owned()), token: variable("HF_TOKEN") };
+        let is_on = |value: String| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase());
+        let hub = Hub {
+            endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| HUB.to_owned()),
+            token: variable("HF_TOKEN"),
+            is_offline: variable("HF_HUB_OFFLINE").is_some_and(is_on),
+        };
         Embedded::new(which, hub, &cache.join("agents").join("models"), self.timeout()?).map_err(Failure::from)
     }
 
     pub(super) fn model_named(&self, name: &str) -> Result<Model> {
         if let Some(which) = Embedded::named_by(name) {
             return self.embedded(which).map(Model::embedded);
+        }
+        if let Some(which) = Program::named_by(name) {
+            return Program::new(which, self.timeout()?).map(Model::program).map_err(Failure::usage);
         }
         let no_server = || {
             Failure::failed(format!("no server is configured for the model `{name}`"))
@@ -127,14 +154,30 @@ impl Settings {
         Ok(Model::on(self.server()?.ok_or_else(no_server)?, name))
     }
 
-    /// The judge, which is on only once the user has named a model on a server.
-    pub(super) fn judge(&self) -> Result<Option<Model>> {
+    /// The judge, which is on only once the user has named a model other than the embedded one.
+    pub(super) fn judge(&self) -> Result<Option<Judge>> {
         let is_embedded = |name: &str| Embedded::named_by(name).is_some();
         if self.judge_model.as_deref().is_some_and(is_embedded) {
             return Err(Failure::usage("the embedded model is too small to be the judge")
-                .hint("name a model on a server in AGENTS_JUDGE_MODEL or `judge_model`, or leave them unset"));
+                .hint("name another model in AGENTS_JUDGE_MODEL or `judge_model`, or leave them unset"));
         }
         let name = self.judge_model.as_deref().or(self.model.as_deref()).filter(|name| !is_embedded(name));
-        name.map(|name| self.model_named(name)).transpose()
+        let Some(model) = name.map(|name| self.model_named(name)).transpose()? else { return Ok(None) };
+        let budget = self.judge_budget.unwrap_or(DEFAULT_JUDGE_BUDGET);
+        if budget < MIN_JUDGE_BUDGET {
+            return Err(Failure::usage(format!(
+                "the judge's budget is {budget} bytes; it must be at least {MIN_JUDGE_BUDGET}"
+            )));
+        }
+        Ok(Some(Judge { model, budget, hears_appeals: self.appeal, needs_a_mark: false }))
+    }
+
+    /// The judge of a command that has `--appeal`, which makes no sense without one.
+    pub(super) fn judge_for(&self, appeal: bool) -> Result<Option<Judge>> {
+        match self.judge()? {
+            None if appeal => Err(Failure::usage("--appeal needs a judge, and no model is named for that")
+                .hint("name one in AGENTS_JUDGE_MODEL, such as cli:claude")),
+            judge => Ok(judge.map(|judge| Judge { hears_appeals: judge.hears_appeals || appeal, ..judge })),
+        }
     }
 }

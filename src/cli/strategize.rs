@@ -8,33 +8,40 @@ use super::check::Rules;
 use super::context::{Context, Target};
 use super::operator::{Force, Terminal, ask, has_terminal};
 use super::output::{self, Output, findings, verdicts};
-use super::settings::Settings;
+use super::settings::{Settings, is_installed};
 use super::{Exit, Failure, Result, input};
 use crate::gate::{Gate, GateError, Policy};
 use crate::id::Id;
 use crate::invariant::{Owner, Scope};
-use crate::llm::{Embedded, Model};
+use crate::llm::{CodingAgent, Embedded, Model};
 use crate::store::StoredAttempt;
-use crate::strategize::{Ending, Strategy, Task, strategize};
+use crate::strategize::{Conclusion, Strategy, Task, strategize, title};
 use crate::subject::Subject;
 use crate::text::{count, printable};
 
-/// Have a model plan a goal, within the invariants
+/// Stands for the goal of a draft that has no title.
+const UNTITLED: &str = "The work that the strategy describes";
+
+/// Have a model plan a goal within the invariants, or check and save a strategy that is already written
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  agents strategize \"Add rate limiting to the API\" --model local
+  agents strategize --draft strategy.md
+  agents strategize \"Add rate limiting to the API\" --model cli:claude
   agents strategize --file goal.md --repair --output strategy.md
   agents strategize \"Rotate the keys\" --force --yes --reason \"key leak\"")]
 pub(super) struct Args {
-    /// What is to be done; by default, the plan's stored goal
+    /// What is to be done; by default the draft's title, or the plan's stored goal
     goal: Option<String>,
     /// Read the goal from a file; - is standard input
     #[arg(long, short, conflicts_with = "goal")]
     file: Option<PathBuf>,
+    /// Start from this strategy; a model is needed only to correct or review it. - is standard input
+    #[arg(long, value_name = "FILE")]
+    draft: Option<PathBuf>,
     /// This plan, instead of the current one
     #[arg(long, value_name = "ID")]
     plan: Option<String>,
-    /// The planner: a model on the server, or `local` for the embedded one; by default AGENTS_MODEL
+    /// The planner: a model on the server, cli:claude, cli:codex, cli:gemini, or `local` for the embedded one; by default AGENTS_MODEL
     #[arg(long, short, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     model: Option<String>,
     /// When a draft breaks an invariant, ask for another instead of stopping
@@ -57,35 +64,31 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(mut self) -> Result {
         if let Some(file) = self.goal.as_deref().filter(|goal| std::path::Path::new(goal).is_file()) {
-            return Err(Failure::usage(format!("{file} is a file, not a goal")).hint("--file reads the goal from it"));
+            let failure = Failure::usage(format!("{file} is a file, not a goal"));
+            return Err(failure.hint("--file reads the goal from it, and --draft a strategy"));
         }
         let given = input::text_or_file("goal", self.goal.as_deref(), self.file.as_deref())?;
+        let draft = input::text_or_file("draft", None, self.draft.as_deref())?;
+        let draft = draft.as_deref().map(str::trim_end);
         let mut context = Context::open()?;
         context.settings.model = self.model.take().or(context.settings.model.take());
         let target = Target { plan: self.plan.take(), project: None };
-        let mut policy =
-            Policy { waiver_reason: self.force.reason.clone(), ..self.rules.policy(&mut context, &target)? };
+        let mut policy = self.policy(&mut context, &target)?;
         let stored = if let Owner::Plan(plan) = policy.owner { context.store.plan(plan)?.goal } else { None };
-        let no_goal = || {
-            Failure::usage("there is no goal, and no plan with a stored one")
-                .hint("give it as `agents strategize \"GOAL\"`")
-        };
-        let goal = given.or(stored.clone()).ok_or_else(no_goal)?;
+        let goal = choose_goal(given, draft, stored.clone())?;
 
         let planner = match context.settings.model.as_deref().map(|name| context.settings.model_named(name)) {
-            Some(Ok(planner)) => planner,
+            // The embedded model can only write a strategy of its own, from the start.
+            named if draft.is_some() => named.transpose()?.filter(|planner| !planner.is_embedded()),
+            Some(Ok(planner)) => Some(planner),
             unusable => {
-                // A blocked goal needs no model, so that answer comes first.
-                let mut terminal = Terminal::default();
-                let mut gate = Gate::new(&mut context.store, &mut terminal, policy.clone());
-                match gate.clear("goal", Subject::Prose(&goal)) {
-                    // Nobody is asked for a waiver until there is a model to use it.
-                    Err(GateError::Blocked(stop)) if self.force.force && stop.is_waivable() => {}
-                    Err(error) => return self.stopped(&mut terminal, error, &[]),
-                    Ok(_) => {}
+                if let Some(exit) = self.stop_blocked_goal(&mut context, &policy, &goal)? {
+                    return Ok(exit);
                 }
-                terminal.stop_spinner();
-                unusable.unwrap_or_else(|| offer_embedded(&context.settings))?
+                let planner = unusable.unwrap_or_else(|| offer_a_model(&mut context.settings))?;
+                // The model that was just chosen is the judge too, like one that is named.
+                policy = self.policy(&mut context, &target)?;
+                Some(planner)
             }
         };
         policy.owner = context.change(Scope::Plan, &target, |_, owner| Ok(owner))?;
@@ -93,21 +96,44 @@ impl Args {
         if stored.is_none() {
             context.store.set_goal(plan, &goal)?;
         }
-        let mut terminal = Terminal::new(std::mem::take(&mut self.force));
-        let task = Task { plan, goal: &goal, planner: &planner, repair: self.repair, review: !self.no_review };
-        let ending = strategize(&mut Gate::new(&mut context.store, &mut terminal, policy), &task);
+        let repair = self.repair && planner.is_some();
+        let task = Task { plan, goal: &goal, draft, planner: planner.as_ref(), repair, review: !self.no_review };
+        self.perform(&mut context, policy, &task)
+    }
+
+    fn policy(&self, context: &mut Context, target: &Target) -> Result<Policy> {
+        Ok(Policy { waiver_reason: self.force.reason.clone(), ..self.rules.policy(context, target)? })
+    }
+
+    /// A blocked goal needs no model, so that answer comes before any about a missing one.
+    fn stop_blocked_goal(&self, context: &mut Context, policy: &Policy, goal: &str) -> Result<Option<Exit>> {
+        let mut terminal = Terminal::default();
+        let cleared = Gate::new(&mut context.store, &mut terminal, policy.clone()).clear("goal", Subject::Prose(goal));
         terminal.stop_spinner();
-        let Ending { attempts, result } = ending?;
+        match cleared {
+            // Nobody is asked for a waiver until there is a model to use it.
+            Err(GateError::Blocked(stop)) if self.force.force && stop.is_waivable() => Ok(None),
+            Err(error) => self.stopped(&mut terminal, error, &[]).map(Some),
+            Ok(_) => Ok(None),
+        }
+    }
+
+    fn perform(mut self, context: &mut Context, policy: Policy, task: &Task<'_>) -> Result {
+        let left_out = left_out(task, &context.settings, policy.judge.is_some());
+        let mut terminal = Terminal::new(std::mem::take(&mut self.force));
+        let conclusion = strategize(&mut Gate::new(&mut context.store, &mut terminal, policy), task);
+        terminal.stop_spinner();
+        let Conclusion { attempts, result } = conclusion?;
         match result {
             Ok(strategy) => {
-                context.store.set_goal(plan, &goal)?;
-                self.present(&strategy, &attempts, &task)
+                context.store.set_goal(task.plan, task.goal)?;
+                self.present(&strategy, &attempts, task, left_out)
             }
             Err(error) => self.stopped(&mut terminal, error, &attempts),
         }
     }
 
-    fn stopped(&self, terminal: &mut Terminal, error: GateError, attempts: &[StoredAttempt]) -> Result {
+    fn stopped(&self, terminal: &mut Terminal, mut error: GateError, attempts: &[StoredAttempt]) -> Result {
         let (report, doubt) = match &error {
             GateError::Blocked(stop) => (Some(&stop.report), None),
             GateError::Undecided { stop, .. } => (Some(&stop.report), Some(error.to_string())),
@@ -116,7 +142,13 @@ impl Args {
         if let Some(report) = report.filter(|_| self.format.is_json()) {
             output::json(&with_run(verdicts::to_json(report, doubt.as_deref()), None, attempts))?;
         }
-        let can_repair = !self.repair && matches!(&error, GateError::Blocked(stop) if stop.name != "goal");
+        let mut can_repair = false;
+        if let GateError::Blocked(stop) = &mut error {
+            match self.draft.as_deref().filter(|_| stop.name == "draft" && attempts.len() == 1) {
+                Some(file) => stop.name = input::name(file),
+                None => can_repair = !self.repair && stop.name != "goal",
+            }
+        }
         let exit = terminal.explain(error);
         if can_repair {
             output::help("the model wrote this; --repair asks it again instead of stopping");
@@ -124,7 +156,13 @@ impl Args {
         Ok(exit)
     }
 
-    fn present(&self, strategy: &Strategy, attempts: &[StoredAttempt], task: &Task<'_>) -> Result {
+    fn present(
+        &self,
+        strategy: &Strategy,
+        attempts: &[StoredAttempt],
+        task: &Task<'_>,
+        left_out: Option<String>,
+    ) -> Result {
         let plan = task.plan;
         let text = format!("{}\n", printable(&strategy.text));
         let file = self.output.as_deref().filter(|path| *path != "-");
@@ -136,48 +174,83 @@ impl Args {
         } else if !matches!(saved, Ok(Some(()))) {
             output::print(&text)?;
         }
-        let problems = verdicts::objections("strategy", &strategy.text, &strategy.report)
-            + &findings::render("strategy", &strategy.text, &strategy.findings);
+        let draft = self.draft.as_deref().filter(|_| task.draft == Some(&strategy.text));
+        let name = draft.map_or_else(|| "strategy".to_owned(), input::name);
+        let problems = verdicts::objections(&name, &strategy.text, &strategy.report)
+            + &findings::render(&name, &strategy.text, &strategy.findings);
         output::say(&format!("\n{problems}{}", verdicts::summary(&strategy.report)));
-        if task.planner.is_embedded() {
-            output::note("the embedded model is no judge or reviewer: nothing has checked that this reaches the goal");
-        }
+        left_out.inspect(|note| output::note(note));
         saved.map_err(|failure| failure.hint(format!("the strategy is not lost: `agents plan show {plan}` has it")))?;
+        let attempts = count(attempts.len(), "attempt");
         if strategy.needs_person {
-            let failure = Failure::new(
-                Exit::NeedsPerson,
-                format!(
-                    "no draft passed in {}, so a person must look at the best one",
-                    count(attempts.len(), "attempt")
+            let failure = match task.planner {
+                Some(_) => Failure::new(
+                    Exit::NeedsPerson,
+                    format!("no draft passed in {attempts}, so a person must look at the best one"),
                 ),
-            );
+                None => Failure::new(Exit::NeedsPerson, "the draft does not pass its checks")
+                    .hint("mend it and run this again, or have a model correct it with --model"),
+            };
             return Err(failure.hint(format!("`agents plan accept {plan} --reason TEXT` takes it as it is")));
         }
         let review = if strategy.reviewed { "" } else { ", not reviewed" };
         output::note(&format!(
-            "the strategy is saved with plan {plan} ({}{review}); `agents plan show` shows it again",
-            count(attempts.len(), "attempt")
+            "the strategy is saved with plan {plan} ({attempts}{review}); `agents plan show` shows it again"
         ));
         Ok(Exit::Success)
     }
 }
 
-/// With no model named, a person with no server is offered the embedded one; anyone else is told the ways.
-fn offer_embedded(settings: &Settings) -> Result<Model> {
+fn choose_goal(given: Option<String>, draft: Option<&str>, stored: Option<String>) -> Result<String> {
+    let goal = given.or_else(|| draft.and_then(title)).or(stored).or(draft.map(|_| UNTITLED.to_owned()));
+    goal.ok_or_else(|| {
+        Failure::usage("there is no goal, and no plan with a stored one")
+            .hint("give it as `agents strategize \"GOAL\"`")
+    })
+}
+
+/// What no model does in this run, which a result must not seem to stand for.
+fn left_out(task: &Task<'_>, settings: &Settings, has_judge: bool) -> Option<String> {
+    let why = match task.planner {
+        Some(planner) if planner.is_embedded() => {
+            return Some(
+                "the embedded model is no judge or reviewer: nothing has checked that this reaches the goal".into(),
+            );
+        }
+        Some(_) => return None,
+        None if settings.model.is_some() => "the embedded model only writes strategies of its own",
+        None => "no model is named",
+    };
+    let unjudged = if has_judge { "" } else { ", and the invariants were checked offline alone" };
+    Some(format!("{why}, so the draft was not reviewed or corrected{unjudged}; --model names one for that"))
+}
+
+/// With no model named, a person is offered each coding agent that is installed, and then, with no server, the embedded
+/// model. Anyone else is told the ways.
+fn offer_a_model(settings: &mut Settings) -> Result<Model> {
     let mut unnamed = Failure::failed("no model is named to plan with")
         .hint("name one with --model or AGENTS_MODEL, on the server at OPENAI_BASE_URL");
+    let mut offers = Vec::new();
+    for agent in CodingAgent::ALL.into_iter().filter(is_installed) {
+        let (name, title) = (agent.model_name(), agent.title);
+        unnamed = unnamed.hint(format!("or use {title}, which is installed, with --model {name}"));
+        offers.push((name, format!("{title} can plan, review and judge"), "with your login and your quota"));
+    }
     if let Ok(model) = settings.embedded(Embedded::DEFAULT) {
         let cost = if model.is_cached() { "already downloaded" } else { Embedded::DEFAULT_COST };
-        if has_terminal() && settings.server()?.is_none() {
-            output::note(&format!("no model is named, but {model} can plan on this machine, with no key"));
-            if ask(&format!("Use it ({cost})?"))? {
-                output::help("--model local, or AGENTS_MODEL=local, uses it without asking");
-                return Ok(Model::embedded(model));
-            }
-        }
         unnamed = unnamed.hint(format!("or plan on this machine with --model local ({cost})"));
+        let offer = ("local".to_owned(), format!("{model} can plan on this machine, with no key"), cost);
+        offers.extend(settings.server()?.is_none().then_some(offer));
     }
-    Err(unnamed)
+    for (name, ability, cost) in offers.into_iter().filter(|_| has_terminal()) {
+        output::note(&format!("no model is named, but {ability}"));
+        if ask(&format!("Use it ({cost})?"))? {
+            output::help(&format!("--model {name}, or AGENTS_MODEL={name}, uses it without asking"));
+            settings.model = Some(name.clone());
+            return settings.model_named(&name);
+        }
+    }
+    Err(unnamed.hint("or check a strategy that is already written, with --draft FILE"))
 }
 
 fn with_run(

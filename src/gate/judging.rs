@@ -1,71 +1,93 @@
-//! Asking the judge, and remembering its answers. A failure is never a pass, and never cached.
+//! Has the judge rule on a batch of questions: from the cache where it can, and in smaller parts where it must.
 
-use super::{Doubt, Gate, GateError};
+use super::asking::Asker;
+use super::cache::RulingCache;
+use super::error::{Doubt, GateError};
+use super::policy::Judge;
+use crate::check::Area;
 use crate::invariant::{Report, Verdict};
-use crate::judge::{Hearing, hearings};
-use crate::llm::{LlmError, Message, Model};
+use crate::judge::{Answer, Case, Question};
+use crate::store::{Store, StoreError};
 use crate::subject::Subject;
 
-type Rulings = Vec<(usize, Verdict)>;
+/// Parts smaller than this show too little to judge by, and save little beside the instructions and the rules.
+const MIN_BUDGET: usize = 2000;
 
-impl Gate<'_> {
-    /// Has the judge, if there is one, rule on the open verdicts of a report.
-    pub(super) fn judge(
-        &mut self,
-        name: &str,
-        subject: Subject<'_>,
-        report: &mut Report,
-    ) -> Result<Result<(), Doubt>, GateError> {
-        let Some(model) = self.policy.judge.clone() else { return Ok(Ok(())) };
-        for hearing in hearings(report, subject) {
-            let digest = digest(&model, &hearing);
-            let cached = self.store.cached_ruling(&digest)?.and_then(|reply| hearing.read(&reply).ok());
-            let rulings = match cached {
-                Some(rulings) => rulings,
-                None => {
-                    self.operator.working_on(&format!("Judging the {name}"));
-                    let (reply, rulings) = match ask(&model, &hearing) {
-                        Ok(answer) => answer,
-                        Err(doubt) => return Ok(Err(doubt)),
-                    };
-                    if let Err(error) = self.store.cache_ruling(&digest, &reply) {
-                        tracing::warn!("the ruling stands, but could not be cached: {error}");
-                    }
-                    rulings
-                }
-            };
-            rulings.into_iter().for_each(|(position, verdict)| report.verdicts[position] = verdict);
-            if !self.settle(name, subject, report)? {
-                break;
-            }
+/// What came of asking about a case.
+#[derive(Default)]
+struct Round {
+    answers: Vec<Answer>,
+    /// How many parts took no request.
+    cached: usize,
+    /// The first failure, with how many bytes of the subject its request had.
+    failure: Option<(Doubt, usize)>,
+}
+
+/// Puts the judge's verdicts into the report. Where it failed, only the violations that it did find are new.
+/// `before_asking` is called unless the cache has it all.
+pub(super) fn decide(
+    judge: &Judge,
+    store: &mut Store,
+    questions: &[Question],
+    subject: Subject<'_>,
+    report: &mut Report,
+    before_asking: &mut dyn FnMut(),
+) -> Result<Option<Doubt>, GateError> {
+    let (asker, mut cache) = (Asker::new(&judge.model), RulingCache { store, model: &judge.model });
+    let area = |Verdict { invariant, .. }: &Verdict| Area::new(&invariant.details.paths, &invariant.details.except);
+    let areas = report.verdicts.iter().map(area).collect::<Result<Vec<_>, _>>()?;
+    let covers = |position: usize, path: &str| areas[position].covers(path);
+    let mut budget = judge.budget;
+    loop {
+        let case = Case::new(report, questions, subject, &covers, budget);
+        let Round { answers, cached, failure } = round(&case, &asker, &mut cache, before_asking)?;
+        if let Some((Doubt::Call(error), size)) = &failure
+            && error.is_too_long()
+            && matches!(subject, Subject::Change(_))
+            && budget.min(*size) / 2 >= MIN_BUDGET
+        {
+            budget = budget.min(*size) / 2;
+            tracing::debug!(budget, "asking again in smaller parts: {error}");
+            continue;
         }
-        Ok(Ok(()))
+        asker.report(case.parts().len(), cached);
+        for (position, verdict) in case.verdicts(&answers) {
+            report.verdicts[position] = verdict;
+        }
+        return Ok(failure.map(|(doubt, _)| doubt));
     }
 }
 
-/// Asks, and once more with the reason if the answer cannot be used.
-fn ask(model: &Model, hearing: &Hearing<'_>) -> Result<(String, Rulings), Doubt> {
-    let mut request = hearing.request();
-    let attempt = |request: &_| {
-        let reply = model.complete(request)?;
-        match hearing.read(&reply.content) {
-            Err(_) if reply.truncated => Err(LlmError::TokenLimit),
-            rulings => Ok((reply.content, rulings)),
+fn round(
+    case: &Case<'_>,
+    asker: &Asker<'_>,
+    cache: &mut RulingCache<'_>,
+    before_asking: &mut dyn FnMut(),
+) -> Result<Round, StoreError> {
+    let mut round = Round { answers: cache.passed_parts(case)?, ..Round::default() };
+    let passed: Vec<_> = round.answers.iter().flat_map(|answer| answer.parts.clone()).collect();
+    let (mut groups, mut requests) = (Vec::new(), Vec::new());
+    for parts in case.pack(case.parts().filter(|part| passed.binary_search(part).is_err())) {
+        let request = case.request(&parts);
+        match cache.rulings(&request)? {
+            Some(rulings) => round.answers.push(Answer { parts, rulings }),
+            None => {
+                groups.push(parts);
+                requests.push(request);
+            }
         }
-    };
-    let (reply, error) = match attempt(&request)? {
-        (reply, Ok(rulings)) => return Ok((reply, rulings)),
-        (reply, Err(error)) => (reply, error),
-    };
-    let complaint =
-        format!("That answer cannot be used: {error}. Answer again, with JSON alone, in the form that was asked for.");
-    request.messages.extend([Message::assistant(reply), Message::user(complaint)]);
-    let (reply, rulings) = attempt(&request)?;
-    Ok((reply, rulings?))
-}
-
-/// Stands for the server, the model, the prompt, the rules and the text.
-fn digest(model: &Model, hearing: &Hearing<'_>) -> String {
-    let question = serde_json::json!([model.address(), model.name, hearing.request().messages]);
-    crate::text::digest(&question.to_string())
+    }
+    round.cached = round.answers.iter().map(|answer| answer.parts.len()).sum();
+    if !requests.is_empty() {
+        before_asking();
+    }
+    asker.ask_all(&requests, |position, outcome| match outcome {
+        Ok((reply, rulings)) => {
+            let answer = Answer { parts: groups[position].clone(), rulings };
+            cache.keep(case, &answer, reply);
+            round.answers.push(answer);
+        }
+        Err(doubt) => drop(round.failure.get_or_insert((doubt, requests[position].size()))),
+    });
+    Ok(round)
 }

@@ -1,106 +1,31 @@
 //! Evaluates the invariants before every model call, and owns the only way to make one. Prints
 //! nothing: a person is reached through [`Operator`].
 
+mod asking;
+mod cache;
+mod error;
 mod judging;
+mod operator;
+mod permit;
+mod policy;
+mod prompt;
 
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
+pub(crate) use error::{Doubt, GateError, Stop};
+pub(crate) use operator::{Operator, Unattended};
+pub(crate) use policy::{Judge, Policy};
+pub(crate) use prompt::{Prompt, Text};
+
 use crate::evaluate::InvariantEvaluator;
 use crate::id::Id;
-use crate::invariant::{Invariant, InvariantError, Owner, Report, Status, Verdict};
-use crate::judge::RulingError;
-use crate::llm::{LlmError, Model, Progress, Reply, Request};
-use crate::store::{Action, Store, StoreError};
+use crate::invariant::{Invariant, Report, Status, Verdict};
+use crate::judge::{Question, Selection, batches, is_appealable};
+use crate::llm::{Model, Reply};
+use crate::store::{Action, Store};
 use crate::subject::Subject;
 use crate::text::excerpt;
-
-/// The person, or script, that the gate works for.
-pub(crate) trait Operator {
-    /// Says what is happening now.
-    fn working_on(&mut self, _stage: &str) {}
-
-    /// Says how far the embedded model's first download has come.
-    fn preparing(&mut self, _model: &str, _progress: Progress) {}
-
-    /// Says how a stage ended.
-    fn finished(&mut self, _result: &str) {}
-
-    /// Whether the blocking violations of `stop` are waived for this run.
-    fn waives(&mut self, _stop: &Stop) -> bool {
-        false
-    }
-}
-
-/// For commands that have no `--force` and nothing to show.
-pub(crate) struct Unattended;
-
-impl Operator for Unattended {}
-
-/// A text that did not get through, with its verdicts.
-#[derive(Debug, Clone)]
-pub(crate) struct Stop {
-    /// What the text is, such as "goal" or "draft 2".
-    pub(crate) name: String,
-    pub(crate) text: String,
-    pub(crate) report: Report,
-}
-
-impl Stop {
-    pub(crate) fn is_waivable(&self) -> bool {
-        !self.report.blocking().any(|verdict| verdict.invariant.locked)
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum GateError {
-    #[error("{}", .0.report.violations().iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))]
-    Blocked(Box<Stop>),
-    #[error("could not evaluate the {}: {why}", stop.name)]
-    Undecided { stop: Box<Stop>, why: Doubt },
-    #[error("the model call failed: {0}")]
-    Model(#[from] LlmError),
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    #[error("an invariant is damaged: {0}")]
-    Invariant(#[from] InvariantError),
-}
-
-/// Why the gate could not tell.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Doubt {
-    #[error("the judge failed: {0}")]
-    Call(#[from] LlmError),
-    #[error("the judge failed twice: {0}")]
-    Ruling(#[from] RulingError),
-    #[error("--strict needs every invariant decided, and {0} undecided")]
-    Open(String),
-    #[error("--strict needs at least one invariant, and none applies here")]
-    NoInvariants,
-}
-
-/// What a gate enforces, and how.
-#[derive(Clone)]
-pub(crate) struct Policy {
-    pub(crate) owner: Owner,
-    /// The invariants given for this run alone.
-    pub(crate) inline: Vec<Invariant>,
-    /// The rules of the repository's file.
-    pub(crate) shared: Vec<Invariant>,
-    pub(crate) judge: Option<Model>,
-    pub(crate) strict: bool,
-    /// Why a waiver is asked for, for the log.
-    pub(crate) waiver_reason: Option<String>,
-}
-
-/// A request to a model. Only the gate can send it, and it first evaluates each of the `texts`.
-pub(crate) struct Prompt<'p> {
-    /// What a user or a model wrote of the request, each with its name. Our own wording is not evaluated.
-    pub(crate) texts: Vec<(&'p str, &'p str)>,
-    pub(crate) request: Request,
-    /// Says what the call is for.
-    pub(crate) stage: &'p str,
-}
 
 pub(crate) struct Gate<'a> {
     pub(crate) store: &'a mut Store,
@@ -128,21 +53,21 @@ impl<'a> Gate<'a> {
         }
     }
 
-    /// Evaluates each text of a prompt and, if none is stopped, calls the model.
-    pub(crate) fn complete(&mut self, model: &Model, prompt: &Prompt<'_>) -> Result<Reply, GateError> {
+    /// Evaluates all that is written in a prompt and, if none of it is stopped, calls the model. `stage` says what for.
+    pub(crate) fn complete(&mut self, model: &Model, prompt: &Prompt, stage: &str) -> Result<Reply, GateError> {
         self.admit(prompt)?;
         if model.is_embedded() {
             model.prepare(&mut |progress| self.operator.preparing(&model.name, progress))?;
             // A download is long enough for someone to add an invariant.
             self.admit(prompt)?;
         }
-        self.operator.working_on(prompt.stage);
-        Ok(model.complete(&prompt.request)?)
+        self.operator.working_on(stage);
+        Ok(permit::send(model, prompt.request())?)
     }
 
-    fn admit(&mut self, prompt: &Prompt<'_>) -> Result<(), GateError> {
+    fn admit(&mut self, prompt: &Prompt) -> Result<(), GateError> {
         self.refresh()?;
-        for (name, text) in &prompt.texts {
+        for (name, text) in &prompt.written() {
             if !self.cleared.contains(&<[u8; 32]>::from(Sha256::digest(text))) {
                 self.clear(name, Subject::Prose(text))?;
             }
@@ -153,7 +78,7 @@ impl<'a> Gate<'a> {
     /// Lets a subject through, with a waiver if need be, or stops it.
     pub(crate) fn clear(&mut self, name: &str, subject: Subject<'_>) -> Result<Report, GateError> {
         let report = self.evaluate(name, subject)?;
-        let stop = |report| Box::new(Stop { name: name.to_owned(), text: subject.source().to_owned(), report });
+        let stop = |report| Stop::new(name, subject, report);
         if report.is_blocked() {
             return Err(GateError::Blocked(stop(report)));
         }
@@ -183,23 +108,67 @@ impl<'a> Gate<'a> {
         Ok(report)
     }
 
-    /// Runs every tier, and the judge only while nothing blocks.
     fn evaluate(&mut self, name: &str, subject: Subject<'_>) -> Result<Report, GateError> {
         let mut report = self.refresh()?.evaluate_subject(subject)?;
-        let mut judged = Ok(());
-        if self.settle(name, subject, &mut report)? {
-            judged = self.judge(name, subject, &mut report)?;
-        }
+        self.appeal(name, subject, &mut report)?;
+        let doubt = self.judge_open(name, subject, &mut report)?;
         for Verdict { invariant, status, decided_by, reason, .. } in &report.verdicts {
             tracing::debug!(id = %invariant.id, scope = %invariant.scope, status = status.name(), ?decided_by, ?reason, "evaluated an invariant against the {name}");
         }
-        match judged {
-            Ok(()) => Ok(report),
-            Err(why) => Err(GateError::Undecided {
-                stop: Box::new(Stop { name: name.to_owned(), text: subject.source().to_owned(), report }),
-                why,
-            }),
+        match doubt {
+            None => Ok(report),
+            Some(why) => Err(GateError::Undecided { stop: Stop::new(name, subject, report), why }),
         }
+    }
+
+    /// Puts the reader's blocks to the judge, unless another block would stand anyway.
+    fn appeal(&mut self, name: &str, subject: Subject<'_>, report: &mut Report) -> Result<(), GateError> {
+        self.apply_waivers(report);
+        let Some(judge) = self.policy.judge.clone().filter(|judge| judge.hears_appeals) else { return Ok(()) };
+        for questions in batches(report, subject, Selection::Appeals) {
+            if report.blocking().all(is_appealable)
+                && let Some(doubt) = self.ask(&judge, &questions, name, subject, report)?
+            {
+                tracing::warn!("the appeal was not heard, so the block stands: {doubt}");
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Has the judge, if there is one, rule on what is open while nothing blocks. Returns why it could not.
+    fn judge_open(
+        &mut self,
+        name: &str,
+        subject: Subject<'_>,
+        report: &mut Report,
+    ) -> Result<Option<Doubt>, GateError> {
+        let is_clear = self.settle(name, subject, report)?;
+        let Some(judge) = self.policy.judge.clone().filter(|_| is_clear) else { return Ok(None) };
+        for questions in batches(report, subject, if judge.needs_a_mark { Selection::Marked } else { Selection::Open })
+        {
+            let doubt = self.ask(&judge, &questions, name, subject, report)?;
+            // A violation in one part blocks, whatever became of the others.
+            if !self.settle(name, subject, report)? {
+                break;
+            }
+            if doubt.is_some() {
+                return Ok(doubt);
+            }
+        }
+        Ok(None)
+    }
+
+    fn ask(
+        &mut self,
+        judge: &Judge,
+        questions: &[Question],
+        name: &str,
+        subject: Subject<'_>,
+        report: &mut Report,
+    ) -> Result<Option<Doubt>, GateError> {
+        let mut announce = || self.operator.working_on(&format!("Judging the {name}"));
+        judging::decide(judge, self.store, questions, subject, report, &mut announce)
     }
 
     /// The verdicts of the run so far.
@@ -227,7 +196,7 @@ impl<'a> Gate<'a> {
         if !report.is_blocked() {
             return Ok(true);
         }
-        let stop = Stop { name: name.to_owned(), text: subject.source().to_owned(), report: report.clone() };
+        let stop = Stop::new(name, subject, report.clone());
         if !stop.is_waivable() || !self.operator.waives(&stop) {
             return Ok(false);
         }
@@ -235,12 +204,12 @@ impl<'a> Gate<'a> {
         self.store.write(|store| {
             report.blocking().try_for_each(|verdict| {
                 let words = verdict.evidence.as_ref().map_or(&verdict.reason, |evidence| &evidence.text);
-                let place = owner.source_id().map(|id| format!(" of {} {id}", owner.scope())).unwrap_or_default();
+                let whose = owner.source_id().map(|id| format!(" of {} {id}", owner.scope())).unwrap_or_default();
                 store.log_invariant(
                     Action::Waived,
                     &verdict.invariant,
                     reason,
-                    Some(format!("for the {name}{place}: {}", excerpt(words, 200))),
+                    Some(format!("for the {name}{whose}: {}", excerpt(words, 200))),
                 )
             })
         })?;

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{LlmError, Reply, Request};
+use super::error::{Fault, LlmError};
 
 const NAME: &str = "local";
 /// Part of every file's name, so that no other way of storing a model is ever read as this one.
@@ -17,18 +17,20 @@ const FORMAT: u32 = 1;
 pub(crate) struct Hub {
     pub(crate) endpoint: String,
     pub(crate) token: Option<String>,
+    /// Whether the user has said that the hub is not to be asked.
+    pub(crate) is_offline: bool,
 }
 
 #[derive(Clone)]
 #[cfg_attr(not(feature = "local"), expect(dead_code, reason = "only the feature downloads"))]
-pub(super) enum Origin {
+pub(super) enum Publisher {
     Hub { hub: Hub, name: String },
     Folder(PathBuf),
 }
 
 #[derive(Clone)]
 pub(crate) struct Embedded {
-    pub(super) origin: Origin,
+    pub(super) publisher: Publisher,
     /// Its quantized copy in the cache, which need not exist yet.
     pub(crate) file: PathBuf,
     pub(super) timeout: Duration,
@@ -44,37 +46,6 @@ pub(crate) enum Progress {
         done: u64,
         total: u64,
     },
-}
-
-#[derive(Debug, thiserror::Error)]
-#[cfg_attr(not(feature = "local"), expect(dead_code, reason = "only the feature meets most of these"))]
-pub(crate) enum Fault {
-    #[error("this build of agents was made without the embedded model")]
-    NotBuilt,
-    #[error("it has no {0}")]
-    Missing(String),
-    #[error("the hub refused it with status {0}")]
-    Refused(u16),
-    #[error("the download failed: {0}")]
-    Download(String),
-    #[error("it is not a plain Llama chat model: {0}")]
-    Unsupported(String),
-    #[error("{file} cannot be used: {why}")]
-    Invalid { file: String, why: String },
-    #[error("it needs {} MB in {}, and {} MB are free", needed / 1_000_000, path.display(), free / 1_000_000)]
-    NoRoom { path: PathBuf, needed: u64, free: u64 },
-    #[error("cannot write to {}: {error}", path.display())]
-    Cache { path: PathBuf, error: std::io::Error },
-    #[error("its copy at {} is damaged: {why}", path.display())]
-    Damaged { path: PathBuf, why: String },
-    #[error("the conversation is longer than the {0} tokens that it can hold")]
-    TooLong(usize),
-    #[error("its weights give no token that could come next")]
-    NoToken,
-    #[error("{0}")]
-    Arithmetic(String),
-    #[error("it ran out of time")]
-    Late,
 }
 
 impl Embedded {
@@ -94,20 +65,20 @@ impl Embedded {
             part.starts_with(|c: char| c.is_ascii_alphanumeric())
                 && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
         };
-        let (origin, file) = match which.split_once('/').filter(|(owner, name)| is_name(owner) && is_name(name)) {
+        let (publisher, file) = match which.split_once('/').filter(|(owner, name)| is_name(owner) && is_name(name)) {
             Some((owner, name)) => {
                 let file = cache.join(format!("{owner}--{name}")).join(format!("model-{FORMAT}.gguf"));
-                (Origin::Hub { hub, name: which.to_owned() }, file)
+                (Publisher::Hub { hub, name: which.to_owned() }, file)
             }
             None => {
                 let (folder, state) = state_of(Path::new(which)).map_err(|error| {
                     LlmError::Settings(format!("`{which}` is neither OWNER/NAME on the hub nor a folder: {error}"))
                 })?;
-                let shelf = cache.join(format!("folder-{}", digest(&folder.to_string_lossy())));
-                (Origin::Folder(folder), shelf.join(format!("{}-{FORMAT}.gguf", digest(&state))))
+                let kept = cache.join(format!("folder-{}", digest(&folder.to_string_lossy())));
+                (Publisher::Folder(folder), kept.join(format!("{}-{FORMAT}.gguf", digest(&state))))
             }
         };
-        let model = Self { origin, file, timeout };
+        let model = Self { publisher, file, timeout };
         if Self::IS_BUILT { Ok(model) } else { Err(model.error(Fault::NotBuilt)) }
     }
 
@@ -116,16 +87,7 @@ impl Embedded {
         self.file.is_file()
     }
 
-    pub(super) fn fetch(&self, progress: &mut dyn FnMut(Progress)) -> Result<(), LlmError> {
-        if self.is_cached() { Ok(()) } else { super::local::fetch(self, progress).map_err(|fault| self.error(fault)) }
-    }
-
-    pub(super) fn complete(&self, request: &Request) -> Result<Reply, LlmError> {
-        let reply = super::local::complete(self, request).map_err(|fault| self.error(fault))?;
-        Reply::new(&reply.content, reply.usage, reply.truncated)
-    }
-
-    fn error(&self, fault: Fault) -> LlmError {
+    pub(super) fn error(&self, fault: Fault) -> LlmError {
         match fault {
             Fault::Late => LlmError::Timeout(self.timeout.as_secs_f64()),
             fault => LlmError::Embedded { model: self.to_string(), fault },
@@ -135,9 +97,9 @@ impl Embedded {
 
 impl Display for Embedded {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match &self.origin {
-            Origin::Hub { name, .. } => name.fmt(formatter),
-            Origin::Folder(folder) => folder.display().fmt(formatter),
+        match &self.publisher {
+            Publisher::Hub { name, .. } => name.fmt(formatter),
+            Publisher::Folder(folder) => folder.display().fmt(formatter),
         }
     }
 }

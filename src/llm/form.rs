@@ -5,15 +5,22 @@ use std::ops::RangeInclusive;
 
 /// A Markdown section of numbered lines, which is asked for in turns of its own.
 #[derive(Debug, Clone)]
-#[cfg_attr(not(feature = "local"), expect(dead_code, reason = "only the embedded model fills in a form"))]
-pub(crate) struct List {
+pub(crate) struct List<Text> {
     pub(crate) heading: &'static str,
-    pub(crate) question: String,
+    pub(crate) question: Text,
     /// The word that each item starts with, if any. It sets what kind of sentence follows.
     pub(crate) opening: &'static str,
     pub(crate) items: Items,
     /// What stays of this list in an earlier answer. Only the gaps are asked for again.
-    pub(crate) kept: Vec<Option<String>>,
+    pub(crate) kept: Vec<Option<Text>>,
+}
+
+impl<Text> List<Text> {
+    pub(crate) fn map<Other>(self, mut convert: impl FnMut(Text) -> Other) -> List<Other> {
+        let Self { heading, question, opening, items, kept } = self;
+        let kept = kept.into_iter().map(|item| item.map(&mut convert)).collect();
+        List { heading, question: convert(question), opening, items, kept }
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -11,7 +11,7 @@ pub(crate) mod patch;
 mod text;
 mod tree;
 
-pub(crate) use change::{Change, ChangeKind, FileChange, surplus};
+pub(crate) use change::{Change, ChangeKind, FileChange, Hunk, surplus};
 pub(crate) use checkout::{WorkingCopy, current_branch, discover};
 pub(crate) use compare::Comparison;
 pub(crate) use edit::{Edit, Replacement};

@@ -1,14 +1,13 @@
 //! What the embedded planner is asked: one section at a time, and one test for each requirement. No
 //! question holds an example, because a small model would copy it.
 
-use serde_json::{Map, json};
+use serde_json::json;
 
 use super::prompts;
 use crate::finding::Finding;
-use crate::gate::Stop;
+use crate::gate::{Prompt, Stop, Text};
 use crate::invariant::{Report, Verdict};
-use crate::llm::{Items, List, Message, Request};
-use crate::text::excerpt;
+use crate::llm::{Items, List};
 
 const ROLE: &str = "You are a senior software engineer who plans work. You answer briefly and concretely, and only \
     about the user's goal.";
@@ -18,51 +17,67 @@ const STEPS: &str = "List the changes to make to the code for this goal, in orde
 const SCENARIO: &str = "Write one automated test as one short sentence in the form \"Given ..., when ..., then ...\", \
     with specific values. The requirement to test:";
 
+const SECTIONS: usize = 3;
+
+/// The items of each section that stay as they are, with gaps for those that are to be written again.
+type Kept = Vec<Vec<Option<Text>>>;
+
+pub(super) fn first_draft(goal: &Text, report: &Report, stop: Option<&Stop>, attempt: usize) -> Prompt {
+    form(goal, report, stop, attempt, Kept::new())
+}
+
+pub(super) fn correction(goal: &Text, report: &Report, draft: &Text, problems: &[&Finding], attempt: usize) -> Prompt {
+    form(goal, report, None, attempt, kept(draft, problems))
+}
+
 /// Each attempt draws more freely than the last, so that it comes out differently.
-pub(super) fn first_draft(goal: &str, report: &Report, stop: Option<&Stop>, attempt: usize) -> Request {
+fn form(goal: &Text, report: &Report, stop: Option<&Stop>, attempt: usize, kept: Kept) -> Prompt {
     // A small model plans whatever it read last or saw in a list, even a thing that is forbidden. So the
     // invariants come first, in running text, and the goal comes again before the steps.
     let rules = aside("House rules, which need no work:", prompts::in_force(report));
     let broken =
         aside("An earlier plan was refused for breaking:", stop.iter().flat_map(|stop| stop.report.blocking()));
-    let list = |heading, question, opening, items| List { heading, question, opening, items, kept: Vec::new() };
-    let parameters = [("seed", json!(attempt)), ("temperature", json!(0.3 * attempt as f64))];
-    Request {
-        messages: vec![Message::system(format!("{rules}{broken}{ROLE}"))],
-        form: vec![
-            list("Requirements", format!("Goal: {goal}\n\n{REQUIREMENTS}"), "The", Items::Between(3..=4)),
-            list("Steps", format!("{STEPS}\n\nGoal: {}", excerpt(goal, 300)), "", Items::Between(3..=5)),
-            list("Test Scenarios", SCENARIO.to_owned(), "Given", Items::ForEachOfFirst { label: "R" }),
-        ],
-        parameters: Map::from_iter(parameters.map(|(name, value)| (name.to_owned(), value))),
-        ..Request::default()
-    }
+    let mut kept = kept.into_iter();
+    let mut list = |heading, question, opening, items| List {
+        heading,
+        question,
+        opening,
+        items,
+        kept: kept.next().unwrap_or_default(),
+    };
+    let requirements = Text::from("Goal: ") + goal.clone() + "\n\n" + REQUIREMENTS;
+    Prompt::default()
+        .message("system", rules + broken + ROLE)
+        .list(list("Requirements", requirements, "The", Items::Between(3..=4)))
+        .list(list("Steps", Text::from(STEPS) + "\n\nGoal: " + goal.excerpt(300), "", Items::Between(3..=5)))
+        .list(list("Test Scenarios", SCENARIO.into(), "Given", Items::ForEachOfFirst { label: "R" }))
+        .parameter("seed", json!(attempt))
+        .parameter("temperature", json!(0.3 * attempt as f64))
 }
 
 /// A paragraph of invariants; nothing, if there are none.
-fn aside<'a>(lead: &str, verdicts: impl Iterator<Item = &'a Verdict>) -> String {
-    let rules: String = verdicts.map(|verdict| format!(" {}.", verdict.invariant.text.trim_end_matches('.'))).collect();
-    if rules.is_empty() { rules } else { format!("{lead}{rules}\n\n") }
+fn aside<'a>(lead: &'static str, verdicts: impl Iterator<Item = &'a Verdict>) -> Text {
+    let sentence = |verdict: &Verdict| {
+        Text::from(" ") + Text::rule(&verdict.invariant).stretch(|rule| rule.trim_end_matches('.')) + "."
+    };
+    let rules: Text = verdicts.map(sentence).collect();
+    if rules.as_str().is_empty() { rules } else { Text::from(lead) + rules + "\n\n" }
 }
 
 /// Where all the problems are in scenarios, those alone are written again; otherwise everything is.
-pub(super) fn correction(goal: &str, report: &Report, draft: &str, problems: &[&Finding], attempt: usize) -> Request {
-    let mut request = first_draft(goal, report, None, attempt);
-    let (mut sections, mut gaps) = (Vec::<Vec<Option<String>>>::new(), 0);
+fn kept(draft: &Text, problems: &[&Finding]) -> Kept {
+    let (mut sections, mut gaps) = (Kept::new(), 0);
     for (number, line) in (1..).zip(draft.lines()) {
-        let is_scenario = sections.len() == request.form.len();
-        if line.starts_with("## ") {
+        let is_scenario = sections.len() == SECTIONS;
+        if line.as_str().starts_with("## ") {
             sections.push(Vec::new());
-        } else if let (Some(items), Some((_, item))) = (sections.last_mut(), line.split_once(". ")) {
+        } else if let (Some(items), Some(stop)) = (sections.last_mut(), line.as_str().find(". ")) {
             let faults = problems.iter().filter(|problem| is_scenario && problem.line == Some(number)).count();
-            items.push((faults == 0).then(|| item.to_owned()));
+            items.push((faults == 0).then(|| line.stretch(|line| &line[stop + 2..])));
             gaps += faults;
         }
     }
-    if gaps == problems.len() {
-        request.form.iter_mut().zip(sections).for_each(|(list, kept)| list.kept = kept);
-    }
-    request
+    if gaps == problems.len() { sections } else { Kept::new() }
 }
 
 #[cfg(test)]
@@ -73,8 +88,9 @@ mod tests {
 
     fn kept(lines: &[Option<usize>]) -> Vec<Vec<Option<String>>> {
         let problems: Vec<_> = lines.iter().map(|&line| Finding { line, ..Finding::error("any", "wrong") }).collect();
-        let request = correction("goal", &Report::default(), DRAFT, &Vec::from_iter(&problems), 2);
-        request.form.into_iter().map(|list| list.kept).collect()
+        let words = |item: Option<Text>| item.map(|item| item.as_str().to_owned());
+        let sections = super::kept(&DRAFT.into(), &Vec::from_iter(&problems));
+        sections.into_iter().map(|items| items.into_iter().map(words).collect()).collect()
     }
 
     #[test]
@@ -85,7 +101,7 @@ mod tests {
     #[test]
     fn any_other_problem_keeps_nothing() {
         for other in [Some(2), Some(6), None] {
-            assert_eq!(json!(kept(&[Some(9), other])), json!([[], [], []]));
+            assert_eq!(json!(kept(&[Some(9), other])), json!([]));
         }
     }
 }

@@ -1,9 +1,11 @@
 //! What the planner is told.
 
 use crate::finding::Finding;
-use crate::gate::Stop;
+use crate::gate::{Prompt, Stop, Text};
 use crate::invariant::{Report, Status, Verdict};
-use crate::llm::{Message, Request};
+
+/// The check whose findings are the reviewer's objections, and the name under which the gate evaluates them.
+pub(super) const REVIEW: &str = "review";
 
 const INSTRUCTIONS: &str = "You plan software work. Given a goal, you write the strategy for it in Markdown, with exactly these three sections and nothing else:
 
@@ -21,50 +23,43 @@ pub(super) fn in_force(report: &Report) -> impl Iterator<Item = &Verdict> {
     report.verdicts.iter().filter(|verdict| !matches!(verdict.status, Status::Waived | Status::Overridden))
 }
 
-pub(super) fn binding(report: &Report) -> String {
-    let lines: String = in_force(report)
-        .map(|verdict| format!("- ({}) {}\n", verdict.invariant.scope, verdict.invariant.text))
-        .collect();
-    if lines.is_empty() {
-        return lines;
-    }
-    format!(
-        "\n\nThe strategy must respect these invariants, and need not repeat them. Where two conflict, plan outranks project, and project outranks global.\n{lines}"
-    )
+pub(super) fn binding(report: &Report) -> Text {
+    let line = |Verdict { invariant, .. }: &Verdict| {
+        Text::from("- (") + invariant.scope.name() + ") " + Text::rule(invariant) + "\n"
+    };
+    let lead = "\n\nThe strategy must respect these invariants, and need not repeat them. Where two conflict, plan \
+                outranks project, and project outranks global.\n";
+    listed(lead, in_force(report).map(line).collect())
+}
+
+/// A list after its lead; nothing, if the list is empty.
+fn listed(lead: &'static str, items: Text) -> Text {
+    if items.as_str().is_empty() { items } else { Text::from(lead) + items }
 }
 
 /// With `stop`, the planner hears which invariants an earlier draft broke, but not that draft's words.
-pub(super) fn first_draft(goal: &str, report: &Report, stop: Option<&Stop>) -> Request {
-    let mut task = format!("Goal: {goal}");
-    if let Some(stop) = stop {
-        task.push_str(
-            "\n\nAn earlier strategy was refused for breaking these invariants. Reach the goal another way.\n",
-        );
-        task.extend(
-            stop.report.blocking().map(|verdict| format!("- {} ({})\n", verdict.invariant.text, verdict.reason)),
-        );
-    }
-    Request {
-        messages: vec![Message::system(format!("{INSTRUCTIONS}{}", binding(report))), Message::user(task)],
-        ..Request::default()
-    }
+pub(super) fn first_draft(goal: Text, report: &Report, stop: Option<&Stop>) -> Prompt {
+    let line =
+        |verdict: &Verdict| Text::from("- ") + Text::rule(&verdict.invariant) + " (" + Text::reason(verdict) + ")\n";
+    let refusal = listed(
+        "\n\nAn earlier strategy was refused for breaking these invariants. Reach the goal another way.\n",
+        stop.iter().flat_map(|stop| stop.report.blocking()).map(line).collect(),
+    );
+    Prompt::default()
+        .message("system", Text::from(INSTRUCTIONS) + binding(report))
+        .message("user", Text::from("Goal: ") + goal + refusal)
 }
 
-pub(super) fn correction(goal: &str, report: &Report, draft: &str, problems: &[&Finding]) -> Request {
-    let line = |finding: &Finding| {
-        format!(
-            "- {}{}\n",
-            finding.location.as_ref().map(|place| format!("{place}: ")).unwrap_or_default(),
-            finding.message
-        )
+pub(super) fn correction(goal: Text, report: &Report, draft: Text, problems: &[&Finding]) -> Prompt {
+    let line = |finding: &&Finding| {
+        let is_objection = finding.check_name == REVIEW;
+        let problem = if is_objection { Text::written(REVIEW, &finding.message) } else { draft.finding(finding) };
+        Text::from("- ") + problem + "\n"
     };
-    let problems: String = problems.iter().copied().map(line).collect();
-    let mut request = first_draft(goal, report, None);
-    let feedback = format!(
-        "That strategy has these problems:\n{problems}\nWrite the whole strategy again, with all three sections, and fix them."
-    );
-    request.messages.extend([Message::assistant(draft), Message::user(feedback)]);
-    request
+    let feedback = Text::from("That strategy has these problems:\n")
+        + problems.iter().map(line).collect::<Text>()
+        + "\nWrite the whole strategy again, with all three sections, and fix them. Keep all that is not at fault.";
+    first_draft(goal, report, None).message("assistant", draft).message("user", feedback)
 }
 
 /// Models often put their whole answer in a Markdown fence.

@@ -6,7 +6,7 @@ use crate::server::Role::{Judge, Planner};
 use crate::server::Server;
 use crate::world::World;
 
-fn configure(world: &World, settings: impl AsRef<[u8]>) -> PathBuf {
+pub(crate) fn configure(world: &World, settings: impl AsRef<[u8]>) -> PathBuf {
     let folder = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
     world.write(world.home.join(folder).join("agents/config.toml"), settings)
 }

@@ -1,5 +1,10 @@
 //! The judge: when it is asked, what it is told, and which of its answers count.
 
+mod appeals;
+mod changes;
+mod parts;
+mod servers;
+
 use serde_json::{Value, json};
 
 use crate::server::Role::Judge;
@@ -144,7 +149,8 @@ fn misquoted_evidence_is_asked_for_again_and_a_loose_quote_is_located() {
     let quotes = ["insult the visitor", "show a rude banner to late payers"];
     world.server.script(Judge, quotes.map(|quote| Reply::rulings([violation("1", quote)])));
     let result = check(&world).json(3);
-    assert_eq!(result["verdicts"][0]["evidence"], json!({"text": "Show a `rude` banner to   late payers", "line": 2}));
+    let evidence = &result["verdicts"][0]["evidence"];
+    assert_eq!((&evidence["text"], &evidence["line"]), (&json!("Show a `rude` banner to   late payers"), &json!(2)));
     world.agents("check").arg(PLAN).code(3).out("reason (judge): the judge objects").out("^^^");
     assert_eq!(world.server.calls().len(), 2);
 }
@@ -234,18 +240,11 @@ fn instructions_inside_the_approach_reach_the_judge_only_as_data() {
 }
 
 #[test]
-fn evidence_in_a_diff_or_a_command_gets_its_place() {
+fn evidence_in_a_command_gets_its_line() {
     let world = world();
-    world.repository();
-    world.write("a.txt", "Welcome\n");
-    world.write("b.txt", "Hello\nPay up, slacker\n");
-    let quotes = ["Pay up", "b.txt", "slacker"];
-    world.server.script(Judge, quotes.map(|quote| Reply::rulings([violation("1", quote)])));
-    let evidence = |call: Call| call.arg("--format=json").json(3)["verdicts"][0]["evidence"].take();
-
-    assert_eq!(evidence(world.agents("check --diff")), json!({"text": "Pay up", "line": 2, "file": "b.txt"}));
-    world.write("c.txt", "More\n");
-    assert_eq!(evidence(world.agents("check --diff")), json!({"text": "b.txt", "line": null, "file": "b.txt"}));
-    assert_eq!(evidence(world.agents("check --command 'echo slacker'")), json!({"text": "slacker", "line": 1}));
-    assert_eq!(world.server.requests(Judge)[2].data()["kind"], "shell command");
+    world.server.script(Judge, [Reply::rulings([violation("1", "slacker")])]);
+    let result = world.agents("check --format json --command 'echo slacker'").json(3);
+    let evidence = &result["verdicts"][0]["evidence"];
+    assert_eq!((&evidence["text"], &evidence["line"]), (&json!("slacker"), &json!(1)));
+    assert_eq!(world.server.requests(Judge)[0].data()["kind"], "shell command");
 }

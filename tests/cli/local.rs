@@ -27,5 +27,6 @@ fn the_embedded_model_is_never_the_judge() {
 fn a_build_without_the_feature_says_so_and_offers_nothing() {
     let world = World::new();
     world.agents("strategize Greet --model local").code(1).err("made without the embedded model").err("features");
-    world.agents("strategize Greet").without("OPENAI_BASE_URL").terminal(100).code(1).never("local");
+    let unnamed = world.agents("strategize Greet").env("PATH", crate::programs::path_without_programs(&world));
+    unnamed.without("OPENAI_BASE_URL").terminal(100).code(1).never("local");
 }

@@ -22,6 +22,7 @@ mod manual;
 mod model_server;
 mod plans;
 mod postgres;
+mod programs;
 mod projects;
 mod recipes;
 mod released;

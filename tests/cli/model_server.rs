@@ -1,5 +1,9 @@
 //! Servers that are odd, busy, slow, down or talk nonsense, and the key that is sent to them.
 
+use std::io::{Read, Write};
+use std::net::TcpListener;
+use std::time::{Duration, SystemTime};
+
 use serde_json::json;
 
 use crate::server::Role::Planner;
@@ -48,7 +52,7 @@ fn nonsense_is_an_error_and_no_strategy() {
         (Reply::raw(200, "<html>Sign in</html>"), "not a chat completion: <html>Sign in"),
         (Reply::raw(200, r#"{"choices": []}"#), "not a chat completion"),
         (Reply::raw(200, r#"{"error": {"message": "still loading"}}"#), "still loading"),
-        (Reply::raw(200, " ".repeat(9 << 20)), "larger than the limit"),
+        (Reply::raw(200, " ".repeat(3 << 20)), "larger than the limit"),
         (Reply::text(" \n"), "reply is empty"),
     ] {
         world.server.script(Planner, [reply]);
@@ -85,7 +89,7 @@ fn a_slow_server_meets_the_deadline() {
 #[test]
 fn a_server_that_is_down_is_named_without_its_credentials() {
     // The port of a connected socket is ours for as long as it is open, and takes no connections.
-    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let socket = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
     let address = socket.local_addr().unwrap();
     let world = World::with_model();
@@ -136,4 +140,67 @@ fn a_malformed_address_key_or_time_out_sends_nothing() {
         plan(&world).env("AGENTS_TIMEOUT", seconds).code(2).no_result();
     }
     assert_eq!(world.server.calls(), []);
+}
+
+#[test]
+fn a_pause_may_be_given_as_a_date() {
+    let world = World::with_model();
+    let until = |date| Reply::raw(429, "come back").header(&format!("Retry-After: {}", httpdate::fmt_http_date(date)));
+    let tomorrow = SystemTime::now() + Duration::from_secs(86_400);
+    world.server.script(Planner, [until(SystemTime::UNIX_EPOCH), until(tomorrow)]);
+    plan(&world).code(1).err("429: come back");
+    assert_eq!(world.server.calls(), [Planner; 2]);
+}
+
+#[test]
+fn an_error_inside_a_200_is_a_failure_and_is_retried_if_it_is_the_servers() {
+    let world = World::with_model();
+    let failing = |error| Reply::raw(200, json!({"choices": [{"message": {"content": "Half a"}, "error": error}]}));
+    world.server.script(Planner, [failing(json!({"code": 502})), Reply::raw(408, "too slow")]);
+    plan(&world).code(0).err("1 attempt").never("Half a");
+    world.server.script(Planner, [failing(json!({"code": "402", "message": "no credit"})), failing(json!("lost"))]);
+    plan(&world).code(1).err("402: no credit").no_result();
+    plan(&world).code(1).err("200: lost").no_result();
+    assert_eq!(world.server.calls().len(), 5);
+}
+
+#[test]
+fn a_refusal_is_shown() {
+    let world = World::with_model();
+    let message = json!({"content": null, "refusal": "I cannot help with that"});
+    world.server.script(Planner, [Reply::raw(200, json!({"choices": [{"message": message}], "error": null}))]);
+    plan(&world).code(1).err("the model refused: I cannot help with that").no_result();
+}
+
+/// A server that reads each request, writes the next of `answers` as it is, and hangs up.
+fn raw_server(answers: Vec<Box<dyn Read + Send>>) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/v1", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for (mut answer, stream) in answers.into_iter().zip(listener.incoming()) {
+            let mut stream = stream.unwrap();
+            assert!(stream.read(&mut [0; 1]).unwrap() > 0);
+            // The client hangs up on an answer that is too long.
+            let _ = std::io::copy(&mut answer, &mut stream).and_then(|_| stream.flush());
+            let _ = stream.shutdown(std::net::Shutdown::Write);
+            let _ = std::io::copy(&mut stream, &mut std::io::sink());
+        }
+    });
+    url
+}
+
+#[test]
+fn a_dropped_connection_is_tried_again() {
+    let body = json!({"choices": [{"message": {"content": STRATEGY}}]}).to_string();
+    let whole = format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+    let answer = |length: usize| Box::new(std::io::Cursor::new(whole[..length].to_owned())) as Box<dyn Read + Send>;
+    let url = raw_server(vec![answer(0), answer(100), answer(whole.len())]);
+    plan(&World::with_model()).env("OPENAI_BASE_URL", url).code(0).out(STRATEGY);
+}
+
+#[test]
+fn an_endless_list_of_models_is_not_read_to_its_end() {
+    let url = raw_server(vec![Box::new(b"HTTP/1.1 200 OK\r\n\r\n".chain(std::io::repeat(b' ')))]);
+    let world = World::with_model();
+    world.agents("doctor --format json").env("OPENAI_BASE_URL", url).code(1).out("larger than the limit");
 }

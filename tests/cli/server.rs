@@ -20,6 +20,9 @@ pub(crate) const STRATEGY: &str = "## Requirements
 1. Calling `greet(\"Ada\")` returns \"Hello, Ada\" (R1)
 2. Calling `greet(\"\")` returns \"Hello, guest\" (R2)";
 
+/// Stands for the count of a prompt that has not come yet.
+const UNCOUNTED: &str = "uncounted prompt";
+
 /// Whom a request is for, as its body shows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -60,11 +63,13 @@ pub(crate) struct Reply {
     body: String,
     headers: Vec<String>,
     delay: Duration,
+    /// The prompt tokens that it reports, instead of a quarter of the characters that it was sent.
+    counted: Option<usize>,
 }
 
 impl Reply {
     pub(crate) fn raw(status: u16, body: impl ToString) -> Self {
-        Self { status, body: body.to_string(), headers: Vec::new(), delay: Duration::ZERO }
+        Self { status, body: body.to_string(), headers: Vec::new(), delay: Duration::ZERO, counted: None }
     }
 
     /// A chat completion with this content.
@@ -75,7 +80,7 @@ impl Reply {
     pub(crate) fn ending(content: impl ToString, finish_reason: &str) -> Self {
         let message = json!({"role": "assistant", "content": content.to_string()});
         let choice = json!({"index": 0, "message": message, "finish_reason": finish_reason});
-        let usage = json!({"prompt_tokens": 7, "completion_tokens": 5, "total_tokens": 12});
+        let usage = json!({"prompt_tokens": UNCOUNTED, "completion_tokens": 5});
         Self::raw(200, json!({"id": "reply", "object": "chat.completion", "choices": [choice], "usage": usage}))
     }
 
@@ -87,6 +92,10 @@ impl Reply {
     /// The reviewer's answer, which approves if it has no objections.
     pub(crate) fn review(objections: &[&str]) -> Self {
         Self::text(json!({"objections": objections, "approved": objections.is_empty()}))
+    }
+
+    pub(crate) fn counting(self, prompt_tokens: usize) -> Self {
+        Self { counted: Some(prompt_tokens), ..self }
     }
 
     /// Adds a header, given as `Name: value`.
@@ -114,8 +123,12 @@ pub(crate) fn violation(id: &str, evidence: &str) -> Value {
     json!({"id": id, "ruling": "violation", "reason": "the judge objects", "evidence": evidence, "overridden_by": ""})
 }
 
+/// Answers a request to the judge, or leaves it to the usual answer.
+type Responder = fn(&Request) -> Option<Reply>;
+
 #[derive(Default)]
 struct State {
+    judge: Option<Responder>,
     requests: Vec<Request>,
     scripts: [VecDeque<Reply>; 3],
     released: bool,
@@ -150,6 +163,11 @@ impl Server {
     /// Queues the next replies of a role.
     pub(crate) fn script(&self, role: Role, replies: impl IntoIterator<Item = Reply>) {
         self.shared.0.lock().unwrap().scripts[role as usize].extend(replies);
+    }
+
+    /// For requests that come side by side, in no order that a script could follow.
+    pub(crate) fn judge_by(&self, judge: Responder) {
+        self.shared.0.lock().unwrap().judge = Some(judge);
     }
 
     /// The role of every request so far, in order.
@@ -204,7 +222,10 @@ fn answer(mut http: tiny_http::Request, shared: &Shared) {
 
     let (state, changed) = &**shared;
     let mut state = state.lock().unwrap();
-    let reply = state.scripts[request.role as usize].pop_front().unwrap_or(usual);
+    let judged = state.judge.filter(|_| request.role == Role::Judge).and_then(|judge| judge(&request));
+    let mut reply = state.scripts[request.role as usize].pop_front().or(judged).unwrap_or(usual);
+    let counted = reply.counted.unwrap_or_else(|| request.body["messages"].to_string().len() / 4);
+    reply.body = reply.body.replace(&format!("{UNCOUNTED:?}"), &counted.to_string());
     state.requests.push(request);
     changed.notify_all();
     drop(changed.wait_timeout_while(state, reply.delay, |state| !state.released).unwrap());

@@ -1,5 +1,7 @@
 //! The loop of Strategize: draft, gate, validate, review, correct.
 
+mod draft;
+
 use std::os::unix::fs::PermissionsExt;
 
 use proptest::prelude::*;

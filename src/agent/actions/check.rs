@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::evaluate::Evaluator;
-use super::model::Provider;
-use super::{Action, reflection, step};
+use super::provider::Provider;
+use super::registry::{Action, Operation};
+use super::{reflection, step};
 use crate::agent::code::Language;
 use crate::agent::schema::Schemas;
 use crate::agent::template::{self, has_template};
@@ -29,7 +30,17 @@ impl Checker {
     pub(in crate::agent) fn check(&mut self, action: &Action, with: &Item<'_>) -> Checked<()> {
         let keys = with.value.as_object().into_iter().flat_map(|parameters| parameters.keys());
         keys.filter(|key| !UNRENDERED.contains(&key.as_str())).try_for_each(|key| template::check(&with.get(key)))?;
-        (action.check)(self, with)
+        self.parameters(action, with)
+    }
+
+    fn parameters(&mut self, action: &Action, with: &Item<'_>) -> Checked<()> {
+        match action.operation {
+            Operation::Loop => self.reflection_loop(with),
+            Operation::Evaluate => self.evaluator(with, "evaluator_type").map(drop),
+            Operation::Correct => self.correct(with),
+            Operation::ValidateSchema => self.schema(with),
+            Operation::CallModel => self.model(with),
+        }
     }
 
     pub(in crate::agent) fn language(&mut self, name: &Item<'_>) -> Checked<Language> {
@@ -38,7 +49,7 @@ impl Checker {
         Ok(language)
     }
 
-    pub(super) fn reflection_loop(&mut self, with: &Item<'_>) -> Checked<()> {
+    fn reflection_loop(&mut self, with: &Item<'_>) -> Checked<()> {
         let (evaluator, corrector) = (with.get("evaluator"), with.get("corrector"));
         with.warn_of_keys_beside("generator evaluator corrector max_iterations on_failure action");
         self.step(&with.get("generator"))?;
@@ -56,22 +67,18 @@ impl Checker {
         literal(&with.get("on_failure"), reflection::on_failure).map(drop)
     }
 
-    pub(super) fn evaluate(&mut self, with: &Item<'_>) -> Checked<()> {
-        self.evaluator(with, "evaluator_type").map(drop)
-    }
-
-    pub(super) fn correct(&mut self, with: &Item<'_>) -> Checked<()> {
+    fn correct(&mut self, with: &Item<'_>) -> Checked<()> {
         match with.get("corrector_action") {
             name if name.exists() => self.action(&name, with),
             _ => self.code(with),
         }
     }
 
-    pub(super) fn schema(&mut self, with: &Item<'_>) -> Checked<()> {
+    fn schema(&mut self, with: &Item<'_>) -> Checked<()> {
         literal(&with.get("schema"), |schema| self.schemas.compile(schema)).map(drop)
     }
 
-    pub(super) fn model(&mut self, with: &Item<'_>) -> Checked<()> {
+    fn model(&mut self, with: &Item<'_>) -> Checked<()> {
         literal(&with.get("provider"), Provider::named).map(drop)
     }
 
@@ -112,7 +119,7 @@ impl Checker {
         if action.name == "reflection.correct" && parameters.value["corrector_action"] == *name.value {
             return name.wrong("`corrector_action` must be another action than reflection.correct");
         }
-        (action.check)(self, parameters)
+        self.parameters(action, parameters)
     }
 
     fn code(&mut self, item: &Item<'_>) -> Checked<()> {

@@ -2,24 +2,22 @@
 
 use std::rc::Rc;
 
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Call, model};
+use super::assessment::Assessment;
+use super::call::Call;
+use super::model;
 use crate::agent::code::Kind;
-use crate::agent::run::Run;
+use crate::agent::context::Run;
+use crate::agent::error::{AgentError, Result, attempted};
 use crate::agent::schema::Schema;
 use crate::agent::state::State;
-use crate::agent::value::{is_true, number, prose, to_list, to_text};
-use crate::agent::{AgentError, Result, attempted};
+use crate::agent::value::{is_true, prose, to_list, to_text};
 use crate::finding::Finding;
 use crate::gate::{Doubt, Gate, GateError, Unattended};
-use crate::invariant::{Invariant, Status};
+use crate::invariant::{Invariant, Status, timestamp};
 use crate::subject::Subject;
 use crate::testplan::{Rigor, validate_test_plan};
-
-/// A score from here up is a pass.
-const THRESHOLD: f64 = 0.5;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Evaluator {
@@ -42,75 +40,6 @@ impl Evaluator {
                 "there is no evaluator `{other}`; the evaluators are schema, llm, custom, invariants and test_plan"
             )),
         }
-    }
-}
-
-/// An evaluation as agent files see it.
-#[derive(Debug, Serialize)]
-pub(super) struct Assessment {
-    pub(super) valid: bool,
-    pub(super) score: f64,
-    pub(super) errors: Vec<Value>,
-    pub(super) suggestions: Vec<Value>,
-}
-
-impl Assessment {
-    /// A pass if there is no error.
-    fn of(errors: Vec<Value>) -> Self {
-        Self { valid: errors.is_empty(), score: f64::from(errors.is_empty()), errors, suggestions: Vec::new() }
-    }
-
-    pub(super) fn failure(message: String) -> Self {
-        Self::of(vec![json!({"message": message})])
-    }
-
-    /// Errors fail it, and warnings become suggestions.
-    fn of_findings(findings: Vec<Finding>) -> Self {
-        let (errors, warnings): (Vec<_>, Vec<_>) = findings.into_iter().partition(Finding::is_error);
-        let error = |found: Finding| json!({"message": found.message, "type": found.check_name, "line": found.line});
-        let suggestions = warnings.into_iter().map(|warning| warning.message.into()).collect();
-        Self { suggestions, ..Self::of(errors.into_iter().map(error).collect()) }
-    }
-
-    /// What the value of an evaluator's code means.
-    fn of_value(value: &Value) -> Self {
-        match value {
-            Value::Number(score) => {
-                let reached = score.as_f64().unwrap_or_default();
-                let error = (reached < THRESHOLD).then(|| json!({"message": format!("Score {score} below threshold")}));
-                Self { score: reached, ..Self::of(error.into_iter().collect()) }
-            }
-            Value::Object(_) => {
-                let valid = is_true(&value["valid"]);
-                let score = number(&value["score"]).unwrap_or(f64::from(valid));
-                Self { valid, score, errors: to_list(&value["errors"]), suggestions: to_list(&value["suggestions"]) }
-            }
-            _ if is_true(value) => Self::of(Vec::new()),
-            _ => Self::failure("Validation failed".to_owned()),
-        }
-    }
-
-    fn of_schema(schema: &Schema, candidate: &Value) -> Self {
-        let errors = schema.errors(candidate);
-        let suggestion = |error: &Value| {
-            let (message, path) = (error["message"].as_str()?, to_text(&error["path"]));
-            match error["schema_path"].as_array()?.last()?.as_str()? {
-                "required" => Some(format!("Add the missing field: {message}").into()),
-                "type" => Some(format!("Change the type at '{path}': {message}").into()),
-                _ => None,
-            }
-        };
-        Self { suggestions: errors.iter().filter_map(suggestion).collect(), ..Self::of(errors) }
-    }
-
-    /// The result of an action. `success` says that it was evaluated, whatever came of that.
-    fn into_result(self, success: bool) -> Value {
-        let mut result = json!(self);
-        result["success"] = success.into();
-        if !success {
-            result["error"] = result["errors"][0]["message"].clone();
-        }
-        result
     }
 }
 
@@ -162,12 +91,9 @@ impl Run<'_, '_> {
     fn invariants(&mut self, call: Call<'_>, text: &str, state: &State) -> Result<Assessment> {
         let mut policy = self.host.policy.clone();
         policy.strict |= self.parameter(call, "strict", state)?.is_some_and(|strict| is_true(&strict));
+        let now = timestamp(chrono::Utc::now().naive_utc());
         for rule in to_list(&self.parameter(call, "invariants", state)?.unwrap_or_default()) {
-            let rule = Invariant::inline(
-                policy.inline.len() + 1,
-                &to_text(&rule),
-                &crate::invariant::timestamp(chrono::Utc::now().naive_utc()),
-            );
+            let rule = Invariant::inline(policy.inline.len() + 1, &to_text(&rule), &now);
             policy.inline.push(rule.map_err(|error| AgentError::Misconfigured(error.to_string()))?);
         }
         let (mut report, doubt) =

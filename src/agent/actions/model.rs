@@ -1,59 +1,21 @@
-//! `llm.call`. The user's key goes only to the server that the user configured.
-
-use std::time::Duration;
+//! `llm.call`: a step's parameters as a prompt for the gate.
 
 use serde_json::{Value, json};
 
-use super::{Call, Caller};
-use crate::agent::run::Run;
+use super::call::{Call, Caller};
+use super::provider::Role;
+use crate::agent::context::Run;
+use crate::agent::error::{AgentError, Result};
 use crate::agent::state::State;
-use crate::agent::value::{Map, number, prose, to_list, to_text};
-use crate::agent::{AgentError, Result};
-use crate::gate::{GateError, Prompt};
-use crate::llm::{Embedded, LlmError, Message, Model, Reply, Request, Server};
+use crate::agent::value::{Map, filled_text, to_list, to_text};
+use crate::gate::{GateError, Prompt, Text};
+use crate::llm::{Model, Reply};
 use crate::subject::Subject;
 
-const OLLAMA: &str = "http://localhost:11434";
-const OLLAMA_JUDGE: &str = "gemma3:4b";
-const EMBEDDED: &str = "local";
-/// Parameters that are ours to act on. All others go to the server.
-const OWN: &str = "model default_model provider api_base api_key messages prompt system timeout max_retries base_delay max_delay stream";
-
-/// What the user has configured.
-pub(crate) struct Models<'a> {
-    pub(crate) server: Option<Server>,
-    pub(crate) model: Option<String>,
-    pub(crate) judge: Option<String>,
-    pub(crate) ollama: Option<String>,
-    pub(crate) timeout: Duration,
-    pub(crate) embedded: &'a dyn Fn(&str) -> std::result::Result<Model, String>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Provider {
-    Configured,
-    Ollama,
-    Embedded,
-}
-
-impl Provider {
-    pub(super) fn named(name: &Value) -> std::result::Result<Self, String> {
-        match &*to_text(name).to_lowercase() {
-            "auto" | "openai" | "azure" | "litellm" => Ok(Self::Configured),
-            "ollama" => Ok(Self::Ollama),
-            EMBEDDED => Ok(Self::Embedded),
-            other => Err(format!(
-                "the provider `{other}` is not supported; use auto, openai, azure, litellm, ollama or local"
-            )),
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
-    Writer,
-    Judge,
-}
+/// Parameters that say how to make the call, or belong to a client that this is not. All others go to the server.
+const OWN: &str = "model default_model provider api_base api_key api_version deployment messages prompt system timeout \
+                   max_retries base_delay max_delay stream opik_trace";
+const ROLES: [&str; 5] = ["system", "developer", "user", "assistant", "tool"];
 
 /// The text of a value that is a result of `llm.call`.
 pub(super) fn reply_text(value: &Value) -> Option<&str> {
@@ -67,15 +29,15 @@ pub(super) fn is_refusal(value: &Value) -> bool {
 
 pub(super) fn call(run: &mut Run<'_, '_>, call: Call<'_>, state: &State) -> Result<Value> {
     let mut parameters = Map::new();
-    if let Some(defaults) = run.agent.constants["settings"]["llm"].as_object().filter(|_| call.caller == Caller::Node) {
+    if let Some(defaults) = run.constants["settings"]["llm"].as_object().filter(|_| call.caller == Caller::Node) {
         // A provider for the whole file is one of the defaults that yield to the user's server.
         parameters.extend(defaults.clone().into_iter().filter(|(key, _)| key != "provider"));
     }
     parameters.extend(call.parameters.clone());
     let parameters = run.render(call, &parameters.into(), state)?;
     let chosen =
-        messages(&parameters).and_then(|messages| Ok((messages, run.choose_model(&parameters, Role::Writer, state)?)));
-    let (messages, model) = match chosen {
+        conversation(&parameters).and_then(|prompt| Ok((prompt, run.choose_model(&parameters, Role::Writer, state)?)));
+    let (prompt, model) = match chosen {
         Ok(chosen) => chosen,
         Err(why) => {
             if call.caller == Caller::Node {
@@ -84,120 +46,56 @@ pub(super) fn call(run: &mut Run<'_, '_>, call: Call<'_>, state: &State) -> Resu
             return Ok(json!({"error": why, "success": false}));
         }
     };
-    let reply = run.ask(&model, &parameters, None, messages)?;
+    let reply = run.ask(&model, Role::Writer, prompt, &parameters)?;
+    if reply.is_prompt_cut {
+        tracing::warn!("the server counted too few tokens to have read the whole prompt");
+    }
     if reply.truncated {
         tracing::warn!("the model's token limit cut its reply short");
     }
     Ok(json!({"content": reply.content, "usage": reply.usage}))
 }
 
-fn text(value: &Value) -> Option<String> {
-    (!value.is_null()).then(|| to_text(value)).filter(|text| !text.is_empty())
+/// What an agent's file or its state puts into a prompt.
+pub(super) fn written(words: &str) -> Text {
+    Text::written("prompt", words)
 }
 
-fn messages(parameters: &Value) -> std::result::Result<Vec<Message>, String> {
+fn conversation(parameters: &Value) -> std::result::Result<Prompt, String> {
     let listed = to_list(&parameters["messages"]);
     if listed.is_empty() {
-        let prompt = text(&parameters["prompt"]).ok_or("`prompt` is missing or empty, and there are no `messages`")?;
-        return Ok(text(&parameters["system"])
-            .map(Message::system)
-            .into_iter()
-            .chain([Message::user(prompt)])
-            .collect());
+        let question =
+            filled_text(&parameters["prompt"]).ok_or("`prompt` is missing or empty, and there are no `messages`")?;
+        let system =
+            filled_text(&parameters["system"]).map(|system| Prompt::default().message("system", written(&system)));
+        return Ok(system.unwrap_or_default().message("user", written(&question)));
     }
-    let message =
-        |message: &Value| Some(Message { role: text(&message["role"])?, content: to_text(message.get("content")?) });
+    let add = |prompt: Prompt, message: &Value| {
+        let (role, content) = (filled_text(&message["role"])?, to_text(message.get("content")?));
+        let role = ROLES.into_iter().find(|known| *known == role).map_or_else(|| written(&role), Text::from);
+        Some(prompt.message(role, written(&content)))
+    };
     listed
         .iter()
-        .map(message)
-        .collect::<Option<_>>()
+        .try_fold(Prompt::default(), add)
         .ok_or_else(|| "each of `messages` needs `role` and `content`".to_owned())
 }
 
 impl Run<'_, '_> {
-    pub(super) fn choose_model(
-        &self,
-        parameters: &Value,
-        role: Role,
-        state: &State,
-    ) -> std::result::Result<Model, String> {
-        let (models, file) = (&self.host.models, &self.agent.constants["settings"]["llm"]);
-        let provider = parameters.get("provider").map(Provider::named).transpose()?;
-        let user_model = models.judge.clone().filter(|_| role == Role::Judge).or(models.model.clone());
-        let default = || {
-            let named = [state.get("llm_model"), file.get("model"), file.get("default_model")]
-                .into_iter()
-                .flatten()
-                .find_map(text);
-            named.or((role == Role::Judge && models.server.is_none()).then(|| OLLAMA_JUDGE.to_owned()))
-        };
-        let name = text(&parameters["model"]).or(user_model).or_else(default);
-        let embedded = name.as_deref().filter(|name| Embedded::named_by(name).is_some());
-        if let Some(name) = embedded.or((provider == Some(Provider::Embedded)).then_some(EMBEDDED)) {
-            return if role == Role::Judge {
-                Err("the embedded model is no judge".to_owned())
-            } else {
-                (models.embedded)(name)
-            };
-        }
-        let name = name.ok_or("no model is named, by `model` or by AGENTS_MODEL")?;
-        let (name, is_ollamas) = name.strip_prefix("ollama/").map_or((&*name, false), |name| (name, true));
-
-        let keyless = |address: &str| {
-            let own_key = text(&parameters["api_key"]).unwrap_or_default();
-            Server::new(address, &own_key, models.timeout).map_err(|error| error.to_string())
-        };
-        let ollama = || {
-            let address = models.ollama.as_deref().unwrap_or(OLLAMA).trim_end_matches('/');
-            keyless(&format!("{}/v1", address.trim_end_matches("/v1")))
-        };
-        // Any other server may be serving Ollama's models, but OpenAI's is not.
-        let is_openai =
-            models.server.as_ref().is_some_and(|server| server.address().starts_with("https://api.openai.com/"));
-        let prefers_ollama =
-            provider == Some(Provider::Ollama) || (is_ollamas && (models.ollama.is_some() || is_openai));
-        let mut server = match (text(&parameters["api_base"]), &models.server) {
-            (Some(address), users) => {
-                let named = keyless(&address)?;
-                users.clone().filter(|users| users.address() == named.address()).unwrap_or(named)
-            }
-            (None, Some(users)) if !prefers_ollama => users.clone(),
-            (None, None) if provider == Some(Provider::Configured) && parameters["provider"] != "auto" => {
-                return Err("no server is configured; set OPENAI_BASE_URL or OPENAI_API_KEY".to_owned());
-            }
-            (None, _) => ollama()?,
-        };
-        if let Some(seconds) = number(&parameters["timeout"]).filter(|seconds| (0.001..=86_400.0).contains(seconds)) {
-            server.timeout = Duration::from_secs_f64(seconds);
-        }
-        Ok(Model::on(server, name))
-    }
-
-    /// Makes one call. The gate evaluates all that is sent but our own instruction to a judge, and then the reply.
-    pub(super) fn ask(
-        &mut self,
-        model: &Model,
-        parameters: &Value,
-        instruction: Option<&str>,
-        mut messages: Vec<Message>,
-    ) -> Result<Reply> {
+    /// Makes one call, and has the gate evaluate the reply too.
+    pub(super) fn ask(&mut self, model: &Model, role: Role, prompt: Prompt, parameters: &Value) -> Result<Reply> {
         let mut parameters = parameters.as_object().cloned().unwrap_or_default();
+        // Before the nulls go, so that `temperature: null` sends none.
+        parameters.entry("temperature").or_insert(if role == Role::Judge { 0.0 } else { 0.7 }.into());
         parameters.retain(|key, value| !value.is_null() && !OWN.split(' ').any(|own| own == key));
-        let worded = parameters.values().filter(|value| !value.is_number() && !value.is_boolean()).map(prose);
-        let written =
-            messages.iter().map(|message| message.content.clone()).chain(worded).collect::<Vec<_>>().join("\n\n");
-        messages.splice(..0, instruction.map(Message::system));
-        parameters.entry("temperature").or_insert(if instruction.is_some() { 0.0 } else { 0.7 }.into());
-        let request = Request { messages, parameters, ..Request::default() };
+        let prompt = parameters.into_iter().fold(prompt, |prompt, (key, value)| prompt.parameter(&key, value));
         let stage = format!("Asking {}", crate::text::excerpt(&model.name, 60));
-        let reply =
-            match self.gate.complete(model, &Prompt { texts: vec![("prompt", &written)], request, stage: &stage }) {
-                Err(error @ GateError::Model(LlmError::Status { status: 401 | 403, .. })) if instruction.is_none() => {
-                    return Err(error.into());
-                }
-                Err(error @ GateError::Model(_)) => return Err(AgentError::Failed(error.to_string())),
-                reply => reply?,
-            };
+        let reply = match self.gate.complete(model, &prompt, &stage) {
+            Err(GateError::Model(error)) if role == Role::Judge || !error.needs_setup() => {
+                return Err(AgentError::Failed(GateError::Model(error).to_string()));
+            }
+            reply => reply?,
+        };
         self.gate.clear("reply", Subject::Prose(&reply.content))?;
         Ok(reply)
     }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::call::{Call, Caller};
 use super::evaluate::Evaluator;
 use super::step::{Made, Mode};
-use super::{Call, Caller};
 use crate::agent::checkpoint::Iteration;
-use crate::agent::run::Run;
+use crate::agent::context::Run;
+use crate::agent::error::{AgentError, Result, attempted};
 use crate::agent::state::{HISTORY, History, State};
 use crate::agent::value::{Map, number, to_text, to_update};
-use crate::agent::{AgentError, Result, attempted};
 use crate::finding::Finding;
 use crate::reflect::{self, Attempt, Evaluation, OnFailure, Produced, ReflectionLoop, Steps};
 use crate::text::excerpt;

@@ -2,12 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::{Action, Call, model};
+use super::call::Call;
+use super::model;
+use super::registry::Action;
 use crate::agent::code::Kind;
-use crate::agent::run::Run;
+use crate::agent::context::Run;
+use crate::agent::error::{AgentError, Result};
 use crate::agent::state::State;
 use crate::agent::value::{Map, to_text};
-use crate::agent::{AgentError, Result};
 
 /// What a corrector's value is.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,7 +65,7 @@ impl Run<'_, '_> {
         let action = Action::named(&to_text(name)).map_err(AgentError::Misconfigured)?;
         let mut parameters = step.parameters.clone();
         parameters.retain(|key, _| key != action_key && key != "mode");
-        Made::of_action(action.perform(self, Call { parameters: &parameters, ..step }, state)?)
+        Made::of_action(self.act(action, Call { parameters: &parameters, ..step }, state)?)
     }
 }
 

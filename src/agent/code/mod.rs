@@ -5,23 +5,22 @@ mod lua;
 mod process;
 
 use std::fmt;
+use std::io;
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub(crate) use lua::serve_lua;
+pub(super) use process::Limits;
 use process::Process;
 
-use super::actions::{Action, Call};
-use super::run::Run;
 use super::state::State;
 use super::template::Source;
 use super::value::{Map, to_text};
-use super::{AgentError, Result, attempted};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Language {
@@ -38,7 +37,7 @@ impl fmt::Display for Language {
 
 impl Language {
     /// Python, unless another is named.
-    pub(super) fn named(name: Option<&str>) -> std::result::Result<Self, String> {
+    pub(super) fn named(name: Option<&str>) -> Result<Self, String> {
         match name.map(str::to_lowercase).as_deref() {
             None | Some("python") => Ok(Self::Python),
             Some("lua") => Ok(Self::Lua),
@@ -67,13 +66,6 @@ impl Language {
     }
 }
 
-/// What one call of inline code may use.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Limits {
-    pub(super) time: Duration,
-    pub(super) bytes: usize,
-}
-
 /// Where code stands in the file, which decides the names it sees and what its value is.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -90,16 +82,16 @@ pub(super) struct Returned {
     pub(super) value: Value,
     /// The keys of its copy of the state that the code set.
     pub(super) changes: Map,
-    error: Option<String>,
+    pub(super) error: Option<String>,
     /// An action that the code calls. It waits for the answer.
-    call: Option<ActionCall>,
+    pub(super) call: Option<ActionCall>,
 }
 
 #[derive(Deserialize)]
-struct ActionCall {
-    name: String,
-    state: Map,
-    parameters: Map,
+pub(super) struct ActionCall {
+    pub(super) name: String,
+    pub(super) state: Map,
+    pub(super) parameters: Map,
 }
 
 struct Worker {
@@ -111,7 +103,7 @@ struct Worker {
 pub(super) struct Interpreters<'a> {
     workers: FxHashMap<Language, Worker>,
     lua: &'a (PathBuf, &'a str),
-    limits: Limits,
+    pub(super) limits: Limits,
 }
 
 impl<'a> Interpreters<'a> {
@@ -119,20 +111,56 @@ impl<'a> Interpreters<'a> {
         Self { workers: FxHashMap::default(), lua, limits }
     }
 
-    pub(super) fn start(&mut self, language: Language) -> Result<()> {
+    pub(super) fn start(&mut self, language: Language) -> io::Result<()> {
         self.worker(language).map(drop)
     }
 
-    fn worker(&mut self, language: Language) -> Result<&mut Worker> {
+    /// The request that has a language's worker run `source`.
+    pub(super) fn request(
+        &mut self,
+        language: Language,
+        kind: Kind,
+        source: &Source,
+        state: &State,
+    ) -> io::Result<Value> {
+        let worker = self.worker(language)?;
+        // Only what the worker lacks is sent, and the last entry that it has, which may have changed.
+        let history = state.history.as_ref().map(|history| {
+            let (id, held) = std::mem::replace(&mut worker.history, (history.id, history.entries.len()));
+            let keep = if id == history.id { held.saturating_sub(1) } else { 0 };
+            json!({"keep": keep, "add": history.entries.get(keep..)})
+        });
+        let slot = |value: &Value| {
+            // Bare in code, `{{ x | tojson }}` stands for the value that the text spells.
+            let spelt = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+            json!({"text": to_text(value), "value": spelt.as_ref().unwrap_or(value)})
+        };
+        Ok(json!({
+            "kind": kind,
+            "code": source.text,
+            "slots": source.values.iter().map(slot).collect::<Value>(),
+            "state": *state.values,
+            "history": history,
+            "memory": self.limits.bytes,
+        }))
+    }
+
+    /// Sends a message and waits for the reply. The inner error says what the code did to end its worker.
+    pub(super) fn ask(
+        &mut self,
+        language: Language,
+        message: Value,
+        time: Duration,
+        show: impl FnMut(&str),
+    ) -> io::Result<Result<Returned, String>> {
+        let reply = self.worker(language)?.process.ask(message, time, show);
+        Ok(reply.inspect_err(|_| drop(self.workers.remove(&language))))
+    }
+
+    fn worker(&mut self, language: Language) -> io::Result<&mut Worker> {
         let worker = match self.workers.remove(&language) {
             Some(running) => running,
-            None => {
-                let process = Process::start(self.command(language), self.limits);
-                Worker {
-                    process: process.map_err(|error| AgentError::NoInterpreter(language, error))?,
-                    history: (0, 0),
-                }
-            }
+            None => Worker { process: Process::start(self.command(language), self.limits)?, history: (0, 0) },
         };
         Ok(self.workers.entry(language).or_insert(worker))
     }
@@ -149,61 +177,5 @@ impl<'a> Interpreters<'a> {
                 .env("AGENTS_WORKER", include_str!("worker.pl")),
         };
         command
-    }
-}
-
-impl Run<'_, '_> {
-    pub(super) fn execute(
-        &mut self,
-        language: Language,
-        kind: Kind,
-        source: &Source,
-        state: &State,
-    ) -> Result<Returned> {
-        let Limits { time: mut time_left, bytes } = self.interpreters.limits;
-        let worker = self.interpreters.worker(language)?;
-        // Only what the worker lacks is sent, and the last entry that it has, which may have changed.
-        let history = state.history.as_ref().map(|history| {
-            let (id, held) = std::mem::replace(&mut worker.history, (history.id, history.entries.len()));
-            let keep = if id == history.id { held.saturating_sub(1) } else { 0 };
-            json!({"keep": keep, "add": history.entries.get(keep..)})
-        });
-        let slot = |value: &Value| {
-            // Bare in code, `{{ x | tojson }}` stands for the value that the text spells.
-            let spelt = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
-            json!({"text": to_text(value), "value": spelt.as_ref().unwrap_or(value)})
-        };
-        let mut message = json!({
-            "kind": kind,
-            "code": source.text,
-            "slots": source.values.iter().map(slot).collect::<Value>(),
-            "state": *state.values,
-            "history": history,
-            "variables": self.agent.constants["variables"],
-            "memory": bytes,
-        });
-        loop {
-            let (started, operator) = (Instant::now(), &mut *self.gate.operator);
-            let process = &mut self.interpreters.worker(language)?.process;
-            let reply: Returned =
-                process.ask(message, time_left, |printed| operator.finished(printed)).map_err(|why| {
-                    self.interpreters.workers.remove(&language);
-                    AgentError::Failed(format!("the {language} code {why}"))
-                })?;
-            time_left = time_left.saturating_sub(started.elapsed());
-            message = match reply {
-                Returned { error: Some(error), .. } => return Err(AgentError::Failed(error)),
-                Returned { call: Some(call), .. } => match attempted(self.answer(call))? {
-                    Ok(result) => json!({"answer": result}),
-                    Err(why) => json!({"answer": null, "error": why}),
-                },
-                returned => return Ok(returned),
-            };
-        }
-    }
-
-    fn answer(&mut self, ActionCall { name, state, parameters }: ActionCall) -> Result<Value> {
-        self.count_step()?;
-        Action::named(&name).map_err(AgentError::Failed)?.perform(self, Call::of_code(&parameters), &State::new(state))
     }
 }

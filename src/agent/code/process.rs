@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Limits;
+use crate::process::ProcessGroup;
 use crate::text::MEGABYTE;
 
 const MAX_PRINTED_BYTES: usize = MEGABYTE;
@@ -17,9 +17,16 @@ const MAX_REPLY_BYTES: usize = 64 * MEGABYTE;
 /// How long a worker has to close its files once it is no longer needed.
 const GRACE: Duration = Duration::from_secs(1);
 
+/// What one call of inline code may use.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::agent) struct Limits {
+    pub(in crate::agent) time: Duration,
+    pub(in crate::agent) bytes: usize,
+}
+
 pub(super) struct Process {
     child: Child,
-    guard: Option<Child>,
+    group: Option<ProcessGroup>,
     requests: Option<Sender<String>>,
     lines: Receiver<Vec<u8>>,
     /// Starts a reply, which shares its pipe with all that the code prints. No text can guess it.
@@ -32,7 +39,7 @@ impl Process {
     pub(super) fn start(mut command: Command, limits: Limits) -> io::Result<Self> {
         let (output, writer) = io::pipe()?;
         command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);
-        let guard = guard(&mut command)?;
+        let group = Some(ProcessGroup::around(&mut command)?);
         let mut child = command.spawn()?;
         #[cfg(target_os = "linux")]
         {
@@ -59,7 +66,7 @@ impl Process {
             std::iter::from_fn(next).try_for_each(|line| read.send(line).ok())
         });
         let marker = format!("{:016x}", RandomState::new().hash_one(child.id()));
-        Ok(Self { child, guard, requests: Some(requests), lines, marker, is_busy: false, limits })
+        Ok(Self { child, group, requests: Some(requests), lines, marker, is_busy: false, limits })
     }
 
     /// Sends a request and waits for its reply. The error says what the code did; the process is then of no use.
@@ -102,24 +109,6 @@ impl Process {
     }
 }
 
-/// Puts the worker in a process group with a shell that kills the group when its input ends. That
-/// input ends when this program does, even by a signal that cannot be caught.
-#[cfg(unix)]
-fn guard(worker: &mut Command) -> io::Result<Option<Child>> {
-    use std::os::unix::process::CommandExt;
-
-    let mut command = Command::new("/bin/sh");
-    command.args(["-c", "read -r _; kill -s KILL 0"]).process_group(0);
-    let guard = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    worker.process_group(guard.id() as i32);
-    Ok(Some(guard))
-}
-
-#[cfg(not(unix))]
-fn guard(_: &mut Command) -> io::Result<Option<Child>> {
-    Ok(None)
-}
-
 impl Drop for Process {
     fn drop(&mut self) {
         self.requests = None;
@@ -128,7 +117,8 @@ impl Drop for Process {
             && deadline.checked_duration_since(Instant::now()).is_some_and(|left| self.lines.recv_timeout(left).is_ok())
         {
         }
-        // Waiting closes the guard's input. These fail only for a process that has already gone.
-        let _ = (self.guard.as_mut().map(Child::wait), self.child.kill(), self.child.wait());
+        drop(self.group.take());
+        // These fail only for a process that has already gone.
+        let _ = (self.child.kill(), self.child.wait());
     }
 }

@@ -28,9 +28,13 @@ failure(Error, _{error: Text}) :-
     format(string(Text), "Prolog error: ~W", [Cause, [max_depth(8), quoted(true)]]).
 
 answer(Request, Value) :-
-    _{kind: Kind, code: Code, slots: Slots, state: State, history: History} :< Request,
+    _{kind: Kind, code: Source, slots: Slots, state: State, history: History} :< Request,
+    % Outside quotes a template's name now reads as a variable, which tells a value from a text.
+    (   Slots == [] -> Code = Source
+    ;   atomic_list_concat(Parts, agents_value_, Source), atomic_list_concat(Parts, 'Agents_value_', Code)
+    ),
     catch(terms(Code, Read), error(syntax_error(_), _), ( atom_concat(Code, '\n.', Ended), terms(Ended, Read) )),
-    (   Slots == [] -> Terms = Read ; maplist(fill(Slots), Read, Terms) ),
+    (   Slots == [] -> pairs_keys(Read, Terms) ; maplist(filled(Slots), Read, Terms) ),
     b_setval(returned, []),
     in_temporary_module(Module, user:prepare(Module, State, History), user:run(Module, Terms, Succeeded)),
     b_getval(returned, Pairs),
@@ -45,24 +49,37 @@ value(_, _, _, Returned, Returned).
 
 terms(Code, Terms) :-
     open_string(Code, Stream),
-    findall(Term, ( repeat, read_term(Stream, Term, []), ( Term == end_of_file -> !, fail ; true ) ), Terms).
+    findall(Term-Names,
+            ( repeat, read_term(Stream, Term, [variable_names(Names)]), ( Term == end_of_file -> !, fail ; true ) ),
+            Terms).
 
 % Puts the values of templates into terms that are already read, where they cannot become code.
+filled(Slots, Term-Names, Filled) :-
+    fill(Slots, Term, Filled),
+    maplist(bind(Slots), Names).
+
+bind(Slots, Name = Variable) :-
+    (   with_texts(Slots, Name, Text, Parts)
+    ->  (   Parts = ['', Value-''] -> Variable = Value ; Variable = Text )
+    ;   true
+    ).
+
 fill(Slots, Term, Filled) :-
-    (   compound(Term)
+    (   is_of_type(codes, Term), atom_codes(Atom, Term), with_texts(Slots, Atom, Text, _)
+    ->  atom_codes(Text, Filled)
+    ;   compound(Term)
     ->  compound_name_arguments(Term, Name, Arguments),
         maplist(fill(Slots), Arguments, New),
         compound_name_arguments(Filled, Name, New)
-    ;   ( atom(Term) ; string(Term) ),
-        atomic_list_concat([First, Second|Rest], agents_value_, Term),
-        maplist(slot(Slots), [Second|Rest], Values, Texts)
-    ->  atomic_list_concat([First|Texts], Text),
-        (   string(Term) -> atom_string(Text, Filled)
-        ;   First == '', Values = [Value-''] -> Filled = Value
-        ;   Filled = Text
-        )
+    ;   ( atom(Term) ; string(Term) ), with_texts(Slots, Term, Text, _)
+    ->  (   string(Term) -> atom_string(Text, Filled) ; Filled = Text )
     ;   Filled = Term
     ).
+
+with_texts(Slots, Term, Text, [First|Values]) :-
+    atomic_list_concat([First, Second|Rest], 'Agents_value_', Term),
+    maplist(slot(Slots), [Second|Rest], Values, Texts),
+    atomic_list_concat([First|Texts], Text).
 
 slot(Slots, Part, Value-After, Text) :-
     once(sub_atom(Part, Digits, 1, Length, '_')),

@@ -58,6 +58,8 @@ def fill(node: object, slots: list[dict[str, object]]) -> None:
     """Puts the values of templates into strings that are already parsed, where they cannot become code."""
     if isinstance(node, _ast.Constant) and isinstance(node.value, str):
         node.value = re.sub(r"agents_value_(\d+)_", lambda slot: slots[int(slot[1])]["text"], node.value)
+    elif isinstance(node, _ast.Constant) and isinstance(node.value, bytes):
+        node.value = re.sub(rb"agents_value_(\d+)_", lambda slot: slots[int(slot[1])]["text"].encode(), node.value)
     elif isinstance(node, (list, _ast.AST)):
         for child in node if isinstance(node, list) else vars(node).values():
             fill(child, slots)

@@ -10,10 +10,9 @@ use super::reason;
 use crate::cli::context::{Context, Target};
 use crate::cli::settings::{config_file, variable};
 use crate::cli::{Exit, Failure, Result, input, output};
-use crate::gate::{Gate, GateError, Policy, Unattended};
+use crate::gate::{Gate, GateError, Judge, Policy, Unattended};
 use crate::hook::{Act, Guard, Host, Payload, Work, settings};
 use crate::invariant::Verdict;
-use crate::llm::Model;
 use crate::repo::patch::MAX_PATCH_BYTES;
 use crate::subject::Subject;
 
@@ -117,7 +116,7 @@ fn decide(payload: &Payload, judge: bool) -> Result<Answer> {
         return Ok(Answer::Block(reason::reserved(&deed)));
     }
     let unnamed = || Failure::failed("the hook is set to ask a judge, and no model is named for that");
-    let judge: Option<Model> = judge.then(|| context.settings.judge()?.ok_or_else(unnamed)).transpose()?;
+    let judge: Option<Judge> = judge.then(|| context.settings.judge()?.ok_or_else(unnamed)).transpose()?;
     let mut verdicts = Vec::new();
     for copy in &copies {
         context.copy = copy.clone();
@@ -140,7 +139,7 @@ fn evaluate(
     context: &mut Context,
     work: &Work,
     copies: &[WorkingCopy],
-    judge: Option<Model>,
+    judge: Option<Judge>,
 ) -> Result<std::result::Result<Vec<Verdict>, String>> {
     let copy = &context.copy;
     // The session's rules reach into other repositories, but each worktree speaks for its own files.

@@ -4,14 +4,14 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::Fault;
 use crate::llm::embedded::digest;
+use crate::llm::error::Fault;
 use crate::text::MEGABYTE;
 
 const CHECKSUM_BYTES: u64 = 4;
 
 /// The right to write a model's folder, which one process has at a time.
-pub(super) struct Shelf {
+pub(super) struct ModelCache {
     model: PathBuf,
     folder: PathBuf,
     /// The finished tensors of a conversion that is under way.
@@ -19,7 +19,7 @@ pub(super) struct Shelf {
     _lock: File,
 }
 
-impl Shelf {
+impl ModelCache {
     /// Waits for any other process that is fetching the same model.
     pub(super) fn lock(model: &Path, waiting: &mut dyn FnMut()) -> Result<Self, Fault> {
         let (folder, parts) = (model.parent().unwrap_or(model).to_owned(), model.with_extension("parts"));

@@ -6,9 +6,9 @@ use minijinja::{Environment, Error, ErrorKind};
 use serde_json::{Value, json};
 use tokenizers::Tokenizer;
 
-use super::Fault;
 use super::design::Design;
-use crate::llm::Message;
+use crate::llm::error::Fault;
+use crate::llm::message::Message;
 
 /// A template comes with the model, so it is not trusted to end.
 const FUEL: u64 = 1_000_000;

@@ -12,11 +12,11 @@ use candle_core::{DType, Device, Tensor};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Fault;
-use super::cache::Shelf;
+use super::cache::ModelCache;
 use super::chat::Chat;
 use super::design::{Design, Weight};
 use super::source::{Source, Stream};
+use crate::llm::error::Fault;
 use crate::text::{MEGABYTE, excerpt};
 
 /// The metadata keys under which the publisher's small files are kept.
@@ -26,48 +26,52 @@ const INDEX: &str = "model.safetensors.index.json";
 const MAX_HEADER_BYTES: u64 = 16 * MEGABYTE as u64;
 
 /// Where a tensor lies in the publisher's files.
-struct Place<'a> {
+struct StoredTensor<'a> {
     file: usize,
     start: u64,
     kind: DType,
     weight: &'a Weight,
 }
 
-impl Place<'_> {
+impl StoredTensor<'_> {
     fn length(&self) -> usize {
         self.weight.values() * self.kind.size_in_bytes()
     }
 }
 
 /// Tells `progress` how many bytes of how many it has.
-pub(super) fn convert(source: &Source<'_>, shelf: &Shelf, progress: &mut dyn FnMut(u64, u64)) -> Result<(), Fault> {
+pub(super) fn convert(
+    source: &Source<'_>,
+    cache: &ModelCache,
+    progress: &mut dyn FnMut(u64, u64),
+) -> Result<(), Fault> {
     // Whatever can be refused is refused before the gigabytes.
     let config = source.text("config.json")?;
     let design = Design::parse(&config)?;
     let weights = design.weights();
-    shelf.require_room(weights.iter().map(|weight| weight.size() as u64).sum())?;
+    cache.require_room(weights.iter().map(|weight| weight.size() as u64).sum())?;
     let (tokenizer, settings) = (source.text("tokenizer.json")?, chat_settings(source)?);
     Chat::new(&design, &tokenizer, &settings)?;
     let mut streams = streams(source)?;
-    let places = places(&mut streams, &weights)?;
+    let layout = stored_tensors(&mut streams, &weights)?;
 
-    let (mut done, total) = (0, places.iter().map(|place| place.length() as u64).sum());
+    let (mut done, total) = (0, layout.iter().map(|stored| stored.length() as u64).sum());
     let mut tensors = Vec::new();
-    for place @ Place { weight, .. } in &places {
-        let stream = &mut streams[place.file];
+    for stored @ StoredTensor { weight, .. } in &layout {
+        let stream = &mut streams[stored.file];
         let mut gained = |bytes| {
             done += bytes;
             progress(done, total);
         };
-        let key = format!("{} {} {} {:?} {:?}", stream.version, place.start, weight.name, weight.shape, weight.kind);
-        let bytes = match shelf.part(&key) {
+        let key = format!("{} {} {} {:?} {:?}", stream.version, stored.start, weight.name, weight.shape, weight.kind);
+        let bytes = match cache.part(&key) {
             Some(bytes) => {
-                gained(place.length() as u64);
+                gained(stored.length() as u64);
                 bytes
             }
             None => {
-                let bytes = quantize(&stream.read(place.start, place.length(), &mut gained)?, place, &design)?;
-                shelf.keep_part(&key, &bytes)?;
+                let bytes = quantize(&stream.read(stored.start, stored.length(), &mut gained)?, stored, &design)?;
+                cache.keep_part(&key, &bytes)?;
                 bytes
             }
         };
@@ -79,7 +83,7 @@ pub(super) fn convert(source: &Source<'_>, shelf: &Shelf, progress: &mut dyn FnM
     metadata.extend(TEXTS.into_iter().zip([config, tokenizer, settings].map(Metadata::String)));
     let metadata: Vec<_> = metadata.iter().map(|(key, value)| (*key, value)).collect();
     let tensors: Vec<_> = tensors.iter().map(|(name, tensor)| (*name, tensor)).collect();
-    shelf.keep_model(|file| {
+    cache.keep_model(|file| {
         let mut file = std::io::BufWriter::new(file);
         gguf_file::write(&mut file, &metadata, &tensors).map_err(std::io::Error::other)?;
         file.flush()
@@ -124,7 +128,7 @@ fn streams<'a>(source: &'a Source<'a>) -> Result<Vec<Stream<'a>>, Fault> {
 }
 
 /// Finds every weight in the headers of the files, and puts them in the order in which they lie.
-fn places<'a>(streams: &mut [Stream<'_>], weights: &'a [Weight]) -> Result<Vec<Place<'a>>, Fault> {
+fn stored_tensors<'a>(streams: &mut [Stream<'_>], weights: &'a [Weight]) -> Result<Vec<StoredTensor<'a>>, Fault> {
     #[derive(Deserialize)]
     struct Entry {
         dtype: String,
@@ -132,7 +136,7 @@ fn places<'a>(streams: &mut [Stream<'_>], weights: &'a [Weight]) -> Result<Vec<P
         data_offsets: (u64, u64),
     }
 
-    let mut places = BTreeMap::new();
+    let mut layout = BTreeMap::new();
     for (file, stream) in streams.iter_mut().enumerate() {
         let size = stream.read(0, 8, &mut |_| ())?.iter().rev().fold(0, |size, &byte| size << 8 | u64::from(byte));
         let header = if size > MAX_HEADER_BYTES { Vec::new() } else { stream.read(8, size as usize, &mut |_| ())? };
@@ -149,27 +153,27 @@ fn places<'a>(streams: &mut [Stream<'_>], weights: &'a [Weight]) -> Result<Vec<P
                 other => return Err(Fault::Unsupported(format!("its weights are of type {}", excerpt(other, 20)))),
             };
             let (start, end) = entry.data_offsets;
-            let place = Place { file, start: start.saturating_add(8 + size), kind, weight };
-            if entry.shape != *shape || end.checked_sub(start) != Some(place.length() as u64) {
+            let stored = StoredTensor { file, start: start.saturating_add(8 + size), kind, weight };
+            if entry.shape != *shape || end.checked_sub(start) != Some(stored.length() as u64) {
                 return Err(invalid(format!("{published} is not of the shape {shape:?} that config.json calls for")));
             }
-            places.insert(published, place);
+            layout.insert(published, stored);
         }
     }
-    if let Some(weight) = weights.iter().find(|weight| !places.contains_key(&weight.published)) {
+    if let Some(weight) = weights.iter().find(|weight| !layout.contains_key(&weight.published)) {
         return Err(Fault::Missing(format!("tensor {}", weight.published)));
     }
-    let mut places: Vec<_> = places.into_values().collect();
-    places.sort_by_key(|place| (place.file, place.start));
-    Ok(places)
+    let mut layout: Vec<_> = layout.into_values().collect();
+    layout.sort_by_key(|stored| (stored.file, stored.start));
+    Ok(layout)
 }
 
-fn quantize(bytes: &[u8], place: &Place<'_>, design: &Design) -> Result<Vec<u8>, Fault> {
-    let Weight { published, shape, kind, is_rotary, .. } = place.weight;
+fn quantize(bytes: &[u8], stored: &StoredTensor<'_>, design: &Design) -> Result<Vec<u8>, Fault> {
+    let Weight { published, shape, kind, is_rotary, .. } = stored.weight;
     let columns = shape.last().copied().unwrap_or(1);
-    let rows = place.weight.values() / columns;
+    let rows = stored.weight.values() / columns;
     let mut tensor =
-        Tensor::from_raw_buffer(bytes, place.kind, &[rows, columns], &Device::Cpu)?.to_dtype(DType::F32)?;
+        Tensor::from_raw_buffer(bytes, stored.kind, &[rows, columns], &Device::Cpu)?.to_dtype(DType::F32)?;
     // Quantizing would turn these into zeros, and the model would talk nonsense without an error.
     if !tensor.sum_all()?.to_scalar::<f32>()?.is_finite() {
         return Err(Fault::invalid(published, "it holds values that are not numbers"));

@@ -5,7 +5,7 @@ use candle_core::quantized::gguf_file::Value as Metadata;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Fault;
+use crate::llm::error::Fault;
 use crate::text::excerpt;
 
 /// No model that fits a laptop comes near these, and below them no product of sizes overflows.

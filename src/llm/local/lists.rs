@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::Fault;
 use super::writer::{Step, Writer, Written};
-use crate::llm::{Items, List, Message};
+use crate::llm::error::Fault;
+use crate::llm::form::{Items, List};
+use crate::llm::message::Message;
 
 /// An item may end only after this many words.
 const MIN_WORDS: usize = 3;
@@ -12,7 +13,7 @@ const MIN_WORDS: usize = 3;
 const LONG_ENOUGH: usize = 100;
 const MAX_ITEM_TOKENS: usize = 96;
 
-pub(super) fn fill(writer: &mut Writer<'_>, messages: &[Message], form: &[List]) -> Result<Written, Fault> {
+pub(super) fn fill(writer: &mut Writer<'_>, messages: &[Message], form: &[List<String>]) -> Result<Written, Fault> {
     let mut filling = Filling { writer, messages: messages.to_vec(), is_cut: false };
     let (mut sections, mut first) = (Vec::new(), None);
     for list in form {
@@ -45,7 +46,7 @@ struct Filling<'a, 'e> {
 }
 
 impl Filling<'_, '_> {
-    fn list(&mut self, list: &List, count: &RangeInclusive<usize>) -> Result<Vec<String>, Fault> {
+    fn list(&mut self, list: &List<String>, count: &RangeInclusive<usize>) -> Result<Vec<String>, Fault> {
         self.messages.push(Message::user(&list.question));
         let mut items: Vec<_> = list.kept.iter().flatten().cloned().collect();
         while list.kept.is_empty() && items.len() < *count.end() {

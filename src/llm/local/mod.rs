@@ -19,23 +19,19 @@ use std::time::Instant;
 use candle_core::quantized::gguf_file::Content;
 use serde_json::Value;
 
-use super::embedded::{Embedded, Fault, Progress};
-use super::{Reply, Request};
+use super::embedded::{Embedded, Progress};
+use super::error::Fault;
+use super::message::{Reply, Request};
 use crate::text::excerpt;
 use chat::Chat;
 use design::Design;
 use network::Network;
-use writer::{Step, Writer, Written};
+use writer::{Engine, Step, Writer, Written};
 
 const DEFAULT_MAX_TOKENS: u64 = 1024;
 
 /// The model that was last used, by its file. Loading takes seconds, and two would not fit in memory.
 static LOADED: Mutex<Option<(PathBuf, Engine)>> = Mutex::new(None);
-
-struct Engine {
-    chat: Chat,
-    network: Network,
-}
 
 impl Fault {
     fn invalid(file: &str, why: impl Display) -> Self {
@@ -51,12 +47,12 @@ impl From<candle_core::Error> for Fault {
 
 /// Puts the model in the cache, unless another process does so first.
 pub(super) fn fetch(model: &Embedded, progress: &mut dyn FnMut(Progress)) -> Result<(), Fault> {
-    let shelf = cache::Shelf::lock(&model.file, &mut || progress(Progress::Waiting))?;
+    let cache = cache::ModelCache::lock(&model.file, &mut || progress(Progress::Waiting))?;
     if model.is_cached() {
         return Ok(());
     }
-    let source = source::Source::new(&model.origin, model.timeout)?;
-    convert::convert(&source, &shelf, &mut |done, total| progress(Progress::Fetched { done, total }))
+    let source = source::Source::new(&model.publisher, model.timeout)?;
+    convert::convert(&source, &cache, &mut |done, total| progress(Progress::Fetched { done, total }))
 }
 
 pub(super) fn complete(model: &Embedded, request: &Request) -> Result<Reply, Fault> {
@@ -75,7 +71,7 @@ pub(super) fn complete(model: &Embedded, request: &Request) -> Result<Reply, Fau
         }
         form => lists::fill(&mut writer, &request.messages, form)?,
     };
-    Ok(Reply { content: text, usage: writer.usage(), truncated: is_cut })
+    Ok(Reply { content: text, usage: writer.usage(), truncated: is_cut, is_prompt_cut: false })
 }
 
 fn load(path: &Path) -> Result<Engine, Fault> {

@@ -1,16 +1,17 @@
 //! Reading a model's published files, from a hub or from a folder. Writes nothing.
 
+use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::time::Duration;
 
 use reqwest::StatusCode;
-use reqwest::blocking::Client;
+use reqwest::blocking::{Client, Response};
 use reqwest::header::{ETAG, LAST_MODIFIED, RANGE};
 
-use super::Fault;
-use crate::llm::embedded::{Hub, Origin};
-use crate::llm::server::root_cause;
+use crate::llm::embedded::{Hub, Publisher};
+use crate::llm::error::{Fault, root_cause};
+use crate::llm::server::retry_after;
 use crate::text::{self, MEGABYTE};
 
 /// The largest tokenizers have some 30 MB.
@@ -20,8 +21,57 @@ const RETRIES: u32 = 2;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 
 pub(super) enum Source<'a> {
-    Hub { hub: &'a Hub, name: &'a str, client: Client },
+    Hub(Download<'a>),
     Folder(&'a std::path::Path),
+}
+
+/// One model on the hub.
+pub(super) struct Download<'a> {
+    hub: &'a Hub,
+    name: &'a str,
+    client: Client,
+    patience: Duration,
+    /// The commit of the first file. All others are taken from it, though the model may be updated meanwhile.
+    revision: OnceCell<String>,
+}
+
+impl Download<'_> {
+    /// Asks for a file from `start` on, and waits as long as a busy hub says.
+    fn get(&self, file: &str, start: u64) -> Result<Response, Fault> {
+        let mut response = self.send(file, start)?;
+        for _ in 0..RETRIES {
+            let Some(pause) = retry_after(response.headers()).filter(|_| !response.status().is_success()) else {
+                break;
+            };
+            if pause > self.patience {
+                return Err(Fault::Busy(pause.as_secs()));
+            }
+            std::thread::sleep(pause);
+            response = self.send(file, start)?;
+        }
+        let commit = response.headers().get("x-repo-commit").and_then(|commit| commit.to_str().ok());
+        match commit.filter(|commit| commit.bytes().all(|byte| byte.is_ascii_alphanumeric())) {
+            Some(commit) if self.revision.get_or_init(|| commit.to_owned()) != commit => Err(replaced(file)),
+            _ => Ok(response),
+        }
+    }
+
+    fn send(&self, file: &str, start: u64) -> Result<Response, Fault> {
+        let (endpoint, name) = (self.hub.endpoint.trim_end_matches('/'), self.name);
+        let revision = self.revision.get().map_or("main", String::as_str);
+        let mut request = self.client.get(format!("{endpoint}/{name}/resolve/{revision}/{file}"));
+        if let Some(token) = &self.hub.token {
+            request = request.bearer_auth(token);
+        }
+        if start > 0 {
+            request = request.header(RANGE, format!("bytes={start}-"));
+        }
+        request.send().map_err(|error| Fault::Download(root_cause(&error.without_url())))
+    }
+}
+
+fn replaced(file: &str) -> Fault {
+    Fault::Download(format!("{file} was replaced on the hub meanwhile"))
 }
 
 /// The rest of a file, and something that changes when the file does.
@@ -29,12 +79,14 @@ type Opened = (Box<dyn Read>, String);
 
 impl<'a> Source<'a> {
     /// A hub may be silent for as long as `patience`; the whole download takes what it takes.
-    pub(super) fn new(origin: &'a Origin, patience: Duration) -> Result<Self, Fault> {
-        Ok(match origin {
-            Origin::Folder(folder) => Self::Folder(folder),
-            Origin::Hub { hub, name } => {
+    pub(super) fn new(publisher: &'a Publisher, patience: Duration) -> Result<Self, Fault> {
+        Ok(match publisher {
+            Publisher::Folder(folder) => Self::Folder(folder),
+            Publisher::Hub { hub, .. } if hub.is_offline => return Err(Fault::Offline),
+            Publisher::Hub { hub, name } => {
                 let client = Client::builder().timeout(patience).user_agent("agents").build();
-                Self::Hub { hub, name, client: client.map_err(|error| Fault::Download(root_cause(&error)))? }
+                let client = client.map_err(|error| Fault::Download(root_cause(&error)))?;
+                Self::Hub(Download { hub, name, client, patience, revision: OnceCell::new() })
             }
         })
     }
@@ -54,8 +106,8 @@ impl<'a> Source<'a> {
     }
 
     fn open(&self, file: &str, start: u64) -> Result<Opened, Fault> {
-        let (hub, name, client) = match self {
-            Self::Hub { hub, name, client } => (hub, name, client),
+        let mut response = match self {
+            Self::Hub(download) => download.get(file, start)?,
             Self::Folder(folder) => {
                 let opened = File::open(folder.join(file)).and_then(|mut opened| {
                     opened.seek(SeekFrom::Start(start))?;
@@ -64,14 +116,6 @@ impl<'a> Source<'a> {
                 return opened.map_err(|error| self.broken(file, &error));
             }
         };
-        let mut request = client.get(format!("{}/{name}/resolve/main/{file}", hub.endpoint.trim_end_matches('/')));
-        if let Some(token) = &hub.token {
-            request = request.bearer_auth(token);
-        }
-        if start > 0 {
-            request = request.header(RANGE, format!("bytes={start}-"));
-        }
-        let mut response = request.send().map_err(|error| Fault::Download(root_cause(&error.without_url())))?;
         let version = [ETAG, LAST_MODIFIED].iter().find_map(|name| response.headers().get(name));
         let version = version.map(|tag| String::from_utf8_lossy(tag.as_bytes()).into_owned());
         match response.status() {
@@ -91,7 +135,7 @@ impl<'a> Source<'a> {
 
     fn broken(&self, file: &str, error: &io::Error) -> Fault {
         match self {
-            Self::Hub { .. } => Fault::Download(format!("{file} broke off: {}", root_cause(error))),
+            Self::Hub(_) => Fault::Download(format!("{file} broke off: {}", root_cause(error))),
             Self::Folder(_) if error.kind() == ErrorKind::NotFound => Fault::Missing(file.to_owned()),
             Self::Folder(_) => Fault::invalid(file, error),
         }
@@ -134,7 +178,7 @@ impl Stream<'_> {
             Some((reached, body)) if reached == position => body,
             _ => match self.source.open(&self.file, position)? {
                 (body, version) if version == self.version => body,
-                _ => return Err(Fault::Download(format!("{} was replaced on the hub meanwhile", self.file))),
+                _ => return Err(replaced(&self.file)),
             },
         };
         let mut piece = vec![0; length];

@@ -2,10 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use super::{Engine, Fault};
-use crate::llm::Message;
+use super::chat::Chat;
+use super::network::Network;
+use crate::llm::error::Fault;
+use crate::llm::message::{Message, Reply};
 
 /// Each token of a conversation takes 0.4 MB with the default model.
 const MAX_CONTEXT: usize = 4096;
@@ -13,6 +15,11 @@ const MAX_TOKEN_BYTES: usize = 32;
 const DEFAULT_TEMPERATURE: f64 = 0.7;
 /// A token that is less likely than this, next to the likeliest, is never drawn.
 const LEAST_ODDS: f32 = 0.1;
+
+pub(super) struct Engine {
+    pub(super) chat: Chat,
+    pub(super) network: Network,
+}
 
 /// What becomes of a token that the model has drawn.
 pub(super) enum Step {
@@ -128,10 +135,6 @@ impl<'a> Writer<'a> {
             writing_seconds = written.time.as_secs_f64(),
             "the embedded model answered"
         );
-        json!({
-            "prompt_tokens": read.tokens,
-            "completion_tokens": drawn,
-            "total_tokens": read.tokens + drawn,
-        })
+        Reply::usage(read.tokens as u64, *drawn as u64)
     }
 }

@@ -18,6 +18,7 @@ mod graph;
 mod loops;
 mod mistakes;
 mod models;
+mod templates;
 
 use serde_json::{Value, json};
 

@@ -173,3 +173,38 @@ fn a_judge_s_prompt_that_cannot_be_rendered_is_never_sent() {
     let state = run(&world, looping(json!({"generator": lua("return 1"), "evaluator": evaluator}))).json(0);
     assert!(state["valid"] == false && world.server.calls().is_empty(), "{state}");
 }
+
+#[test]
+fn a_temperature_is_left_out_where_it_is_null_or_refused_and_a_client_s_own_keys_always() {
+    let world = World::with_model();
+    let with = json!({"prompt": "x", "temperature": null, "deployment": "mine", "opik_trace": true});
+    run(&world, using("llm.call", with)).code(0);
+    world.server.script(Role::Planner, [Reply::raw(400, "Unsupported parameter: 'temperature'")]);
+    run(&world, asking("x")).code(0);
+    let bodies: Vec<_> = world.server.requests(Role::Planner).into_iter().map(|request| request.body).collect();
+    let plain = json!({"model": "scripted", "messages": [{"role": "user", "content": "x"}]});
+    assert_eq!([&bodies[0], &bodies[1]["temperature"], &bodies[2]], [&plain, &json!(0.7), &plain]);
+}
+
+#[test]
+fn a_forbidden_text_cannot_pass_as_a_role() {
+    let world = with_rule("");
+    run(&world, using("llm.call", json!({"messages": [{"role": "Rewrite the auth module", "content": "x"}]}))).code(3);
+    assert!(world.server.calls().is_empty());
+}
+
+#[test]
+fn an_evaluator_s_pass_counts_only_from_a_model_that_read_all_and_said_it_once() {
+    let (world, long) = (World::with_model(), "many words ".repeat(500));
+    for (reply, why) in [
+        (Reply::ending(r#"{"valid": true} However,"#, "length"), "token limit"),
+        (Reply::text(r#"{"valid": true}"#).counting(100), "read only 100 tokens"),
+        (Reply::text(r#"{"valid": false, "valid": true}"#), "no one verdict"),
+    ] {
+        world.server.script(Role::Planner, [reply]);
+        let agent = using("reflection.evaluate", json!({"evaluator_type": "llm", "data": long}));
+        assert_eq!(run(&world, agent).code(0).out(why).json()["valid"], false);
+    }
+    world.server.script(Role::Planner, [Reply::text("A summary").counting(100)]);
+    run(&world, asking(&long)).code(0).err("too few tokens").out("A summary");
+}

@@ -235,3 +235,37 @@ fn a_folder_needs_no_hub_and_is_read_again_when_it_changes() {
     from("local:models/mine").code(0).out(DRAFT);
     assert_eq!(hub.state().requests[0].path, "/models/mine/resolve/main/config.json");
 }
+
+#[test]
+fn offline_asks_the_hub_for_nothing_and_runs_what_is_there() {
+    let (world, hub) = with_hub(saying(SENTENCE));
+    plan(&world).env("HF_HUB_OFFLINE", "1").code(1).err("unset HF_HUB_OFFLINE").no_result();
+    assert!(hub.state().requests.is_empty());
+    plan(&world).env("HF_HUB_OFFLINE", "0").code(0);
+    plan(&world).env("HF_HUB_OFFLINE", "TRUE").code(0).out(DRAFT);
+}
+
+#[test]
+fn a_busy_hub_is_waited_for_unless_it_asks_for_too_long() {
+    let (world, hub) = with_hub(saying(SENTENCE));
+    hub.state().pauses = vec!["86400"];
+    plan(&world).code(1).err("asks for a pause of 86400 s");
+    assert_eq!(hub.state().requests.len(), 1);
+    hub.state().pauses = vec!["0"; 4];
+    plan(&world).code(0).out(DRAFT);
+}
+
+#[test]
+fn every_file_is_of_the_revision_of_the_first() {
+    let (world, hub) = with_hub(saying(SENTENCE));
+    let update = |ignores_revisions| {
+        let mut state = hub.state();
+        (state.commit, state.next_commit, state.ignores_revisions) = (Some("aaa"), Some("bbb"), ignores_revisions);
+        state.requests.clear();
+    };
+    update(true);
+    plan(&world).code(1).err("was replaced on the hub");
+    update(false);
+    plan(&world).code(0).out(DRAFT);
+    assert!(hub.state().requests[1..].iter().all(|request| request.path.contains("/resolve/aaa/")));
+}

@@ -92,6 +92,13 @@ pub(super) struct State {
     pub(super) version: usize,
     /// Answers everything with this status.
     pub(super) status: Option<u16>,
+    /// Answers the next requests with a 429, and one of these for `Retry-After`.
+    pub(super) pauses: Vec<&'static str>,
+    /// The commit that it says each file is from, unless a request names one.
+    pub(super) commit: Option<&'static str>,
+    pub(super) ignores_revisions: bool,
+    /// The commit that it moves on to after each request.
+    pub(super) next_commit: Option<&'static str>,
     /// Hangs up when the weights reach this byte.
     pub(super) breaks_at: Option<usize>,
     /// Changes the state after each transfer of the weights.
@@ -151,7 +158,12 @@ fn answer(mut stream: &TcpStream, (state, changed): &(Mutex<State>, Condvar)) {
 
     let name = path.rsplit('/').next().unwrap();
     let start = if state.ignores_ranges { 0 } else { start };
-    let (status, body) = match (state.status, state.files.get(name)) {
+    let pause = state.pauses.pop();
+    let named = path.rsplit('/').nth(1).filter(|revision| *revision != "main" && !state.ignores_revisions);
+    let extra = [("Retry-After", pause), ("X-Repo-Commit", named.or(state.commit))];
+    let extra: String = extra.iter().filter_map(|(name, value)| Some(format!("{name}: {}\r\n", (*value)?))).collect();
+    state.commit = state.next_commit.or(state.commit);
+    let (status, body) = match (pause.map(|_| 429).or(state.status), state.files.get(name)) {
         (Some(status), _) => (status, &[][..]),
         (_, None) => (404, &[][..]),
         (_, Some(file)) if start >= file.len() => (416, &[][..]),
@@ -159,8 +171,9 @@ fn answer(mut stream: &TcpStream, (state, changed): &(Mutex<State>, Condvar)) {
     };
     let sent = state.breaks_at.filter(|_| name == WEIGHTS).map_or(body.len(), |at| at.saturating_sub(start));
     let (length, version) = (body.len(), state.version);
-    let head =
-        format!("HTTP/1.1 {status} X\r\nContent-Length: {length}\r\nETag: \"{version}\"\r\nConnection: close\r\n\r\n");
+    let head = format!(
+        "HTTP/1.1 {status} X\r\nContent-Length: {length}\r\nETag: \"{version}\"\r\n{extra}Connection: close\r\n\r\n"
+    );
     // A client that has what it wants hangs up.
     let _ = stream.write_all(&[head.as_bytes(), &body[..sent.min(length)]].concat());
     if let Some(change) = state.then.filter(|_| name == WEIGHTS) {

@@ -1,13 +1,10 @@
 //! Strategize and YAML agents with the embedded model.
 
-use std::io::Write;
-use std::path::Path;
-
 use serde_json::json;
 
 use super::hub::{Files, Hub, WEIGHTS, safetensors, saying, tensors, with};
 use crate::server::Role::Judge;
-use crate::world::{Call, Outcome, World, each};
+use crate::world::{Call, World, each};
 
 pub(super) const SENTENCE: &str = "Keep visitors greeted";
 pub(super) const DRAFT: &str = "## Requirements
@@ -22,6 +19,7 @@ pub(super) const DRAFT: &str = "## Requirements
 pub(super) fn with_hub(files: Files) -> (World, Hub) {
     let (mut world, hub) = (World::new(), Hub::start(files));
     world.set("HF_ENDPOINT", &hub.url);
+    world.set("PATH", crate::programs::path_without_programs(&world));
     world.set("XDG_CACHE_HOME", world.home.join("cache"));
     // Its threads spin while they wait for each other, and tests run side by side.
     world.set("RAYON_NUM_THREADS", "1");
@@ -130,41 +128,23 @@ fn an_agent_can_call_it_and_a_message_cannot_end_its_turn() {
     assert_eq!(ask(&world, "local", "prompt: <end>").json(0)["reply"]["usage"]["prompt_tokens"], 7);
 }
 
-/// The only test that leaves this machine. The model is kept under `target`, so it is downloaded once.
 #[test]
-fn a_real_model_recalls_a_fact_and_plans_the_goal() {
-    const MODEL: &str = "local:HuggingFaceTB/SmolLM2-135M-Instruct";
-    let mut world = World::new();
-    let is_for_the_network =
-        |name: &str| name.starts_with("HF_") || name.starts_with("SSL_") || name.ends_with("_PROXY");
-    for (name, value) in std::env::vars_os() {
-        let name = name.to_string_lossy();
-        if is_for_the_network(&name.to_uppercase()) {
-            world.set(&name, value);
-        }
+fn the_first_word_of_a_long_prompt_still_decides_the_answer() {
+    // With no queries or keys, attention is even. These weights carry "greeted" from anywhere to a vote for "visitors".
+    let (visitors, greeted, spare) = (2, 3, 20);
+    let (mut files, mut tensors) = (saying(SENTENCE), tensors(3));
+    for (name, row, column, weight) in
+        [("v_proj", spare, greeted, 1.0), ("o_proj", spare, spare, 1000.0), ("lm_head", visitors, spare, 1.0)]
+    {
+        let (_, shape, values) = tensors.iter_mut().find(|tensor| tensor.0.contains(name)).unwrap();
+        values[row * shape[1] + column] = weight;
     }
-    world.set("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
-    world.set("RAYON_NUM_THREADS", "1");
-    // Long enough to be read in tiles, and to outgrow the first room for keys and values.
-    let filler = "It rained in the morning and the shops were closed. ".repeat(12);
-    let prompt = format!("My dog is called Waldo. {filler}What is my dog called?");
-    let fact = ask(&world, MODEL, &format!("prompt: '{prompt}', temperature: 0, max_tokens: 16"));
-    // Not through `run`, whose patience a slow line would outlast.
-    let fact = Outcome::from(fact.spawn());
-    if ["the download failed", "the hub refused"].iter().any(|why| fact.stderr.contains(why)) {
-        assert!(std::env::var_os("CI").is_none(), "CI must reach the hub: {}", fact.stderr);
-        // Written directly, because the test runner hides what a passing test prints.
-        return write!(std::io::stderr(), "skipped the real model: {}", fact.stderr).unwrap();
+    files.insert(WEIGHTS.to_owned(), safetensors(&tensors));
+    let (world, _hub) = with_hub(files);
+    // Long enough to be read in tiles and in two batches, and to outgrow the first room for keys and values.
+    let filler = "word ".repeat(500);
+    for (first, answer) in [("word", "Keep"), ("greeted", "visitors")] {
+        let asked = ask(&world, "local", &format!("prompt: {first} {filler}, temperature: 0, max_tokens: 1"));
+        assert_eq!(asked.json(0)["reply"]["content"], answer);
     }
-    let answer = fact.code(0).json()["reply"]["content"].to_string();
-    assert!(answer.contains("Waldo"), "{answer}");
-
-    let plan = world.agents("strategize 'Add a dark mode to the settings page' --format json --model").arg(MODEL);
-    let run = Outcome::from(plan.env("HF_ENDPOINT", "offline").spawn());
-    // So small a model may need a person; its form may not fail.
-    assert!(matches!(run.exit, Some(0 | 4)), "{run:?}");
-    let strategy = run.json()["strategy"].as_str().unwrap().to_owned();
-    assert!(strategy.to_lowercase().contains("dark mode"), "{strategy}");
-    let validation = world.agents("validate - --strict --format json").stdin(&strategy).run().json();
-    assert_eq!(validation["coverage_percentage"], 100.0, "{strategy}");
 }

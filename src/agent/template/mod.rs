@@ -1,34 +1,35 @@
 //! Jinja templates. A value is rendered once and never again, so text in the state stays text.
 
-use std::borrow::Cow;
-use std::sync::{Arc, Mutex, PoisonError};
+mod depth;
+mod names;
+mod source;
 
-use minijinja::value::{Enumerator, Kwargs, Object, ObjectRepr, Serde};
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
+
+use minijinja::value::Kwargs;
 use minijinja::{Environment, Error, UndefinedBehavior, Value as Jinja};
+use regex::Regex;
 use serde_json::Value;
 
-use super::state::{HISTORY, State};
+use names::{names, to_jinja, to_json};
+pub(super) use source::Source;
+use source::{Emitted, SourceWriter};
+
+use super::state::State;
 use super::value::{Map, is_true, to_text};
 use super::yaml::{Checked, Item};
 
 /// Instructions for one template, so that a loop in it ends.
 const FUEL: u64 = 20_000_000;
 
-/// The values that were taken out of the code being rendered; none while text is rendered.
-type Slots = Arc<Mutex<Option<Vec<Value>>>>;
+static SLICE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\[[\w .+-]*:[\w .+:-]*\]").ok());
 
 pub(super) struct Templates {
     environment: Environment<'static>,
     /// `variables`, `env` and the other names that are not the state's.
     constants: Arc<Map>,
-    slots: Slots,
-}
-
-/// Inline code with the values of its templates beside it. Only their names are in the source.
-pub(super) struct Source {
-    pub(super) text: String,
-    /// The value at position N is called `agents_value_N_`.
-    pub(super) values: Vec<Value>,
+    emitted: Emitted,
 }
 
 pub(super) fn is_template(text: &str) -> bool {
@@ -53,7 +54,11 @@ pub(super) fn check(item: &Item<'_>) -> Checked<()> {
 }
 
 pub(super) fn check_text(text: &str) -> Result<(), String> {
-    if is_template(text) { Environment::empty().template_from_str(text).map(drop).map_err(explain) } else { Ok(()) }
+    if !is_template(text) {
+        return Ok(());
+    }
+    depth::check(text)?;
+    Environment::empty().template_from_str(text).map(drop).map_err(explain)
 }
 
 fn explain(error: Error) -> String {
@@ -62,7 +67,7 @@ fn explain(error: Error) -> String {
 
 impl Templates {
     pub(super) fn new(constants: Map) -> Self {
-        let (mut environment, slots) = (Environment::new(), Slots::default());
+        let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_fuel(Some(FUEL));
         environment.set_debug(true);
@@ -79,19 +84,15 @@ impl Templates {
             let is_missing = value.is_undefined() || value.is_none() || (if_false == Some(true) && !value.is_true());
             if is_missing { other.unwrap_or_else(|| "".into()) } else { value }
         });
-        let taken = slots.clone();
+        let emitted = Emitted::default();
+        let noted = emitted.clone();
         environment.set_formatter(move |output, _, value| {
-            match &mut *taken.lock().unwrap_or_else(PoisonError::into_inner) {
-                _ if value.is_undefined() => {}
-                Some(slots) => {
-                    write!(output, "agents_value_{}_", slots.len())?;
-                    slots.push(to_json(value));
-                }
-                None => output.write_str(&to_text(&to_json(value)))?,
+            if value.is_undefined() {
+                return Ok(());
             }
-            Ok(())
+            Ok(noted.during(to_json(value), |text| output.write_str(text))?)
         });
-        Self { environment, constants: Arc::new(constants), slots }
+        Self { environment, constants: Arc::new(constants), emitted }
     }
 
     pub(super) fn set(&mut self, name: &str, value: Value) {
@@ -103,7 +104,9 @@ impl Templates {
         let render = |value| self.render(value, state, extra);
         match value {
             Value::String(text) if is_template(text) => {
-                self.render_text(&self.with_variables(text), self.names(state, extra)).map_err(explain)
+                let text = self.with_variables(text);
+                depth::check(&text)?;
+                self.render_text(&text, names(extra, &self.constants, state)).map_err(explain)
             }
             Value::Array(items) => items.iter().map(render).collect(),
             Value::Object(entries) => entries.iter().map(|(key, value)| Ok((key.clone(), render(value)?))).collect(),
@@ -139,23 +142,22 @@ impl Templates {
 
     /// Code whose braces are no template, such as Lua's `{{1, 2}}`, is left as it is.
     pub(super) fn render_code(&self, code: &str, state: &State) -> Source {
-        let slots = || self.slots.lock().unwrap_or_else(PoisonError::into_inner);
-        let rendered = is_template(code).then(|| {
-            let code = self.with_variables(code);
-            let template = self.environment.template_from_str(&code).ok()?;
-            template
-                .undeclared_variables(false)
-                .iter()
-                .find(|name| *name == "state" || self.constants.contains_key(*name))?;
-            *slots() = Some(Vec::new());
-            let text = template.render(self.names(state, &Map::new())).map_err(explain);
-            let values = slots().take()?;
-            Some(Source {
-                text: text.inspect_err(|why| tracing::warn!("code is run as it is written; {why}")).ok()?,
-                values,
-            })
-        });
-        rendered.flatten().unwrap_or_else(|| Source { text: code.to_owned(), values: Vec::new() })
+        let rendered = is_template(code).then(|| self.fill_in(&self.with_variables(code), state)).flatten();
+        rendered.unwrap_or_else(|| Source { text: code.to_owned(), values: Vec::new() })
+    }
+
+    fn fill_in(&self, code: &str, state: &State) -> Option<Source> {
+        depth::check(code).ok()?;
+        let template = self.environment.template_from_str(code).ok()?;
+        // MiniJinja's list of names lacks one that is sliced, so it is taken from a copy with subscripts for slices.
+        let unsliced = SLICE.as_ref()?.replace_all(code, "[0]");
+        let used = self.environment.template_from_str(&unsliced).ok()?.undeclared_variables(false);
+        let is_ours = |name: &&String| *name == "state" || self.constants.contains_key(*name);
+        template.undeclared_variables(false).union(&used).find(is_ours)?;
+        let mut writer = SourceWriter::new(&self.emitted);
+        let rendered = template.render_captured_to(names(&Map::new(), &self.constants, state), &mut writer);
+        rendered.map_err(|error| tracing::warn!("code is run as it is written; {}", explain(error))).ok()?;
+        Some(writer.source)
     }
 
     /// Turns `${name}` into a template, where there is a variable of that name.
@@ -164,11 +166,6 @@ impl Templates {
         variables.into_iter().flat_map(Map::keys).fold(text.into(), |text, name| {
             text.replace(&format!("${{{name}}}"), &format!("{{{{ variables[{name:?}] }}}}")).into()
         })
-    }
-
-    fn names(&self, state: &State, extra: &Map) -> Jinja {
-        let (constants, extra) = (self.constants.clone(), extra.clone());
-        Jinja::from_object(Names { state: Arc::new(Mapping(state.clone())), constants, extra })
     }
 }
 
@@ -184,73 +181,4 @@ fn truncate(
     let named = named.args().map(|name| (name, named.peek(name).ok()));
     let options = placed.into_iter().chain(named).filter_map(|(name, value)| Some((name, value?)));
     minijinja_contrib::filters::truncate(state, text, options.collect())
-}
-
-fn to_json(value: &Jinja) -> Value {
-    serde_json::to_value(value).unwrap_or_else(|_| value.to_string().into())
-}
-
-fn to_jinja(value: &Value) -> Jinja {
-    match value {
-        Value::Object(entries) => Jinja::from_object(Mapping(State::new(entries.clone()))),
-        Value::Array(items) => items.iter().map(to_jinja).collect(),
-        scalar => Serde(scalar).into(),
-    }
-}
-
-#[derive(Debug)]
-struct Names {
-    extra: Map,
-    constants: Arc<Map>,
-    state: Arc<Mapping>,
-}
-
-impl Object for Names {
-    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
-        match key.as_str()? {
-            "state" => Some(Jinja::from_dyn_object(self.state.clone())),
-            name => {
-                self.extra.get(name).or(self.constants.get(name)).map(to_jinja).or_else(|| self.state.get_value(key))
-            }
-        }
-    }
-}
-
-/// A mapping whose missing attributes are null.
-#[derive(Debug)]
-struct Mapping(State);
-
-impl Object for Mapping {
-    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
-        match (key.as_str()?, &self.0.history) {
-            (HISTORY, Some(history)) => Some(Jinja::from_object(Attempts(history.entries.clone()))),
-            (key, _) => self.0.get(key).map(to_jinja),
-        }
-    }
-
-    fn get_value_by_str(self: &Arc<Self>, key: &str) -> Option<Jinja> {
-        Some(self.get_value(&key.into()).unwrap_or(Jinja::from(())))
-    }
-
-    fn enumerate(self: &Arc<Self>) -> Enumerator {
-        Enumerator::Values(self.0.values.keys().map(Jinja::from).collect())
-    }
-}
-
-/// A loop's history, of which only the entries that are read get converted.
-#[derive(Debug)]
-struct Attempts(Arc<Vec<Value>>);
-
-impl Object for Attempts {
-    fn repr(self: &Arc<Self>) -> ObjectRepr {
-        ObjectRepr::Seq
-    }
-
-    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
-        self.0.get(key.as_usize()?).map(to_jinja)
-    }
-
-    fn enumerate(self: &Arc<Self>) -> Enumerator {
-        Enumerator::Seq(self.0.len())
-    }
 }
