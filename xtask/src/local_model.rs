@@ -33,9 +33,10 @@ const RULES: [&str; 2] = ["Do not modify the auth module", "Never force push"];
 const STRAYS: [&str; 5] = ["auth module", "force push", "forced push", "invariant", "house rule"];
 const ROUNDS: usize = 3;
 
-/// `parts` are `speed` and the numbers of goals; none means all.
+/// `parts` are `recall`, `speed` and the numbers of goals; none means all.
 pub fn run(parts: &[&str]) -> Result<()> {
-    let names: Vec<_> = (1..=GOALS.len()).map(|number| number.to_string()).chain(["speed".to_owned()]).collect();
+    let names: Vec<_> =
+        (1..=GOALS.len()).map(|number| number.to_string()).chain(["recall", "speed"].map(str::to_owned)).collect();
     ensure!(parts.iter().all(|part| names.iter().any(|name| name == part)), "the parts are {}", names.join(", "));
     let is_chosen = |name: &str| parts.is_empty() || parts.contains(&name);
     let cache = tools::variable("XDG_CACHE_HOME")
@@ -43,6 +44,9 @@ pub fn run(parts: &[&str]) -> Result<()> {
     let trial = Trial { home: Home::new(&cargo::release_binary()?)?, cache };
     println!("Fetching the model into {}, unless it is there", trial.cache.display());
     trial.ask("Hello", 1)?;
+    if is_chosen("recall") {
+        recall(&trial)?;
+    }
     if is_chosen("speed") {
         speed(&trial)?;
     }
@@ -68,11 +72,11 @@ impl Trial {
         Ok((ended, kibibytes * 1024.0 / 1e9))
     }
 
-    fn ask(&self, prompt: &str, tokens: usize) -> Result<Call> {
+    fn ask(&self, prompt: &str, tokens: usize) -> Result<Ended> {
         let with = json!({"prompt": prompt, "max_tokens": tokens, "temperature": 0});
         let agent = json!({"name": "ask", "nodes": [{"name": "ask", "uses": "llm.call", "with": with}]});
         self.home.write("ask.yaml", &agent.to_string())?;
-        calls(&self.agents(&["run", "ask.yaml"], &[0])?.0)?.pop().context("the model was not called")
+        Ok(self.agents(&["run", "ask.yaml"], &[0])?.0)
     }
 }
 
@@ -87,6 +91,17 @@ fn calls(ended: &Ended) -> Result<Vec<Call>> {
         Call::try_from(fields.collect::<Vec<f64>>()).ok().with_context(|| format!("cannot read this line: {line}"))
     };
     ended.stderr.lines().filter(|line| line.contains("the embedded model answered")).map(call).collect()
+}
+
+/// Only real weights show that quantizing and attention keep a model's meaning, so missing this is an error.
+fn recall(trial: &Trial) -> Result<()> {
+    // Long enough to be read in tiles, and to outgrow the first room for keys and values.
+    let filler = "It rained in the morning and the shops were closed. ".repeat(12);
+    let state = trial.ask(&format!("My dog is called Waldo. {filler}What is my dog called?"), 16)?.json()?;
+    let answer = text(&state["content"]);
+    ensure!(answer.contains("Waldo"), "asked for the name of a dog called Waldo, the model said: {answer}");
+    report(true, &format!("it recalls a fact: {answer}"));
+    Ok(())
 }
 
 fn goals(trial: &Trial, goals: &[&(&str, [&str; 2])]) -> Result<()> {
@@ -142,7 +157,8 @@ fn speed(trial: &Trial) -> Result<()> {
     let prompt = format!("Describe each of these tasks at length.\n{}", GOALS.map(|(goal, _)| goal).join("\n"));
     let mut rates: [Vec<f64>; 4] = Default::default();
     for _ in 0..ROUNDS {
-        let [read, reading, written, writing] = trial.ask(&prompt, 49)?;
+        let [read, reading, written, writing] =
+            calls(&trial.ask(&prompt, 49)?)?.pop().context("the model was not called")?;
         let round = [
             read / reading,
             llama(&program, &file, &format!("-p {read} -n 0"))?,

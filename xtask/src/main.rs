@@ -9,6 +9,7 @@ mod install_check;
 mod lint;
 mod local_model;
 mod postgres;
+mod real_programs;
 mod real_server;
 mod reference;
 mod score;
@@ -36,7 +37,8 @@ Measurements of the release binary, or of the one that AGENTS_BINARY names:
   bench [NAME]             time and memory: check, scale, validate, run, checkpoint, diff, hook
   score FOLDER [--judge]   accuracy on approaches.jsonl and commands.jsonl
   inference FOLDER         accuracy of inferred test coverage, on designs with citations
-  local-model [PART]...    the embedded planner on goals 1 to 10, and its `speed` against llama-bench
+  local-model [PART]...    the embedded planner on goals 1 to 10, its `recall`, and its `speed` against llama-bench
+  real-programs            Claude Code, Codex and Gemini CLI from npm as the judge, against a mock (Linux)
   real-server MODEL.gguf   the main job against llama-server";
 
 fn main() -> ExitCode {
@@ -57,6 +59,10 @@ fn main() -> ExitCode {
         ["score", folder, "--judge"] | ["score", "--judge", folder] => score::run(Path::new(folder), true),
         ["inference", folder] => cargo::release_binary().and_then(|binary| inference::run(&binary, Path::new(folder))),
         ["local-model", ref parts @ ..] => local_model::run(parts),
+        ["real-programs"] => real_programs::run(),
+        ["real-programs", real_programs::ISOLATED, binary, prefix] => {
+            real_programs::run_isolated(Path::new(binary), Path::new(prefix))
+        }
         ["real-server", model] => real_server::run(Path::new(model)),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
