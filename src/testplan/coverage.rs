@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::Rigor;
 use super::inference::{self, Support};
 use super::requirements::Requirement;
+use super::scenario::Scenario;
 use super::scenarios::Tests;
 use crate::finding::{Finding, Level};
 use crate::text::excerpt;
@@ -73,18 +74,14 @@ pub(super) fn check(requirements: &mut [Requirement], tests: &mut Tests, rigor: 
         findings
             .push(Finding { requirement_id: Some(id.clone()), ..Finding::new(level, CHECK, message).on_line(*line) });
     }
-    for scenario in &tests.scenarios {
-        let dangling = |number| {
-            format!("scenario {} cites R{number}, and there is no such requirement; correct the citation", scenario.id)
-        };
-        findings.extend(
-            scenario
-                .unknown
-                .first()
-                .map(|number| Finding::new(Level::Warning, CHECK, dangling(number)).on_line(scenario.line)),
-        );
-    }
+    findings.extend(tests.scenarios.iter().filter_map(dangling_citation));
     // Rounded down, so that a figure below the line never shows as on it.
     let percentage = (covered(requirements) * 1000).checked_div(total).unwrap_or(0) as f64 / 10.0;
     Coverage { percentage, basis, findings }
+}
+
+fn dangling_citation(scenario: &Scenario) -> Option<Finding> {
+    let (id, number) = (&scenario.id, scenario.unknown.first()?);
+    let message = format!("scenario {id} cites R{number}, and there is no such requirement; correct the citation");
+    Some(Finding::new(Level::Warning, CHECK, message).on_line(scenario.line))
 }

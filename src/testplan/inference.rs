@@ -7,7 +7,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 
 use super::requirements::Requirement;
-use super::scenarios::Scenario;
+use super::scenario::Scenario;
 
 /// A scenario also votes, doubtfully, for a requirement that scores this share of its favourite.
 const RUNNER_UP: f64 = 0.7;
@@ -74,10 +74,7 @@ pub(super) fn support<'a>(
         .iter()
         .map(|scenario| vocabulary.keywords(scenario.statements().chain(scenario.input.as_deref())))
         .collect();
-    let mut sharers = vec![Vec::new(); vocabulary.stems.len()];
-    wanted.iter().enumerate().for_each(|(position, words)| words.iter().for_each(|&word| sharers[word].push(position)));
-    let mut users = vec![Vec::new(); sharers.len()];
-    offered.iter().enumerate().for_each(|(position, words)| words.iter().for_each(|&word| users[word].push(position)));
+    let [sharers, users] = [&wanted, &offered].map(|texts| by_word(texts, vocabulary.stems.len()));
     // A word is telling if few requirements and few scenarios have it.
     let rarity = |among: usize, count: f64| (1.0 + among as f64 / count.max(1.0)).ln();
     let weight = |word: usize| {
@@ -112,27 +109,38 @@ pub(super) fn support<'a>(
             }
         }
     }
-    let signature = |words: &Vec<usize>| words.iter().fold(0_u128, |bits, word| bits | 1 << (word % 128));
-    let signatures: Vec<_> = offered.iter().map(signature).collect();
-    for (words, found) in
-        wanted.iter().zip(&mut found).filter(|(words, found)| found.0 < Support::Clear && !words.is_empty())
-    {
-        // Seven in ten of its keywords in one scenario always suffice. Such a scenario cannot lack
-        // all of the rarest, so only those that have one of them are compared.
-        let needed = (words.len() * 7).div_ceil(10);
-        let mut rarest = words.clone();
-        rarest.sort_by_key(|&word| users[word].len());
-        let mut candidates = rarest[..=words.len() - needed].iter().flat_map(|&word| &users[word]);
-        // Words that share a bit count once, so the test by bits must ask for that many fewer.
-        let bits = signature(words);
-        let needed_bits = needed.saturating_sub(words.len() - bits.count_ones() as usize);
-        let suffices = |&&position: &&usize| {
-            (bits & signatures[position]).count_ones() as usize >= needed_bits
-                && words.iter().filter(|word| offered[position].binary_search(word).is_ok()).count() >= needed
-        };
-        if let Some(&position) = candidates.find(suffices) {
+    let signatures: Vec<_> = offered.iter().map(|words| signature(words)).collect();
+    for (words, found) in wanted.iter().zip(&mut found).filter(|(_, found)| found.0 < Support::Clear) {
+        if let Some(position) = restatement(words, &offered, &signatures, &users) {
             *found = (Support::Clear, 1.0, Some(scenarios[position]));
         }
     }
     found.into_iter().map(|(support, _, scenario)| (support, scenario)).collect()
+}
+
+/// For each word, the positions of the texts that have it.
+fn by_word(texts: &[Vec<usize>], words: usize) -> Vec<Vec<usize>> {
+    let mut index = vec![Vec::new(); words];
+    texts.iter().enumerate().for_each(|(position, words)| words.iter().for_each(|&word| index[word].push(position)));
+    index
+}
+
+fn signature(words: &[usize]) -> u128 {
+    words.iter().fold(0, |bits, word| bits | 1 << (word % 128))
+}
+
+/// A scenario that has seven in ten of a requirement's keywords, which always suffices.
+fn restatement(words: &[usize], offered: &[Vec<usize>], signatures: &[u128], users: &[Vec<usize>]) -> Option<usize> {
+    // Such a scenario cannot lack all of the rarest words, so only those that have one of them are compared.
+    let needed = (words.len() * 7).div_ceil(10);
+    let mut rarest = words.to_vec();
+    rarest.sort_by_key(|&word| users[word].len());
+    let mut candidates = rarest.get(..=words.len() - needed)?.iter().flat_map(|&word| &users[word]).copied();
+    // Words that share a bit count once, so the test by bits must ask for that many fewer.
+    let bits = signature(words);
+    let needed_bits = needed.saturating_sub(words.len() - bits.count_ones() as usize);
+    candidates.find(|&position| {
+        (bits & signatures[position]).count_ones() as usize >= needed_bits
+            && words.iter().filter(|word| offered[position].binary_search(word).is_ok()).count() >= needed
+    })
 }

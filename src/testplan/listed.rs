@@ -1,8 +1,9 @@
 //! Scenarios written as a list, as labelled lines, or each under its own heading. Reads no tables.
 
-use super::citation::{Citations, Label};
+use super::citation::Citations;
+use super::label::Label;
 use super::outline::{Block, Kind, plain};
-use super::scenarios::{Column, Scenario, column};
+use super::scenario::{Column, Scenario, column};
 
 /// The longest label that a line such as `Expected result: …` opens with.
 const MAX_LABEL_BYTES: usize = 24;

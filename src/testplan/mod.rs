@@ -4,9 +4,11 @@
 mod citation;
 mod coverage;
 mod inference;
+mod label;
 mod listed;
 mod outline;
 mod requirements;
+mod scenario;
 mod scenarios;
 #[cfg(test)]
 mod tests;
@@ -16,11 +18,12 @@ use serde::Serialize;
 
 pub use coverage::CoverageBasis;
 pub use requirements::Requirement;
-pub use scenarios::Scenario;
+pub use scenario::Scenario;
 
 use crate::finding::{Finding, Level};
 use crate::text::count;
 use outline::Outline;
+use scenarios::Tests;
 
 /// How much a design must spell out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,24 +80,7 @@ pub fn validate_test_plan(design: &str, rigor: Rigor) -> Validation {
     let mut requirements = requirements::find(&outline);
     let mut tests = scenarios::find(&outline, &requirements);
 
-    let missing = |what: &str, how: &str| {
-        let level = if rigor == Rigor::Normal { Level::Warning } else { Level::Error };
-        Finding::new(level, "structure", format!("no {what} found, so coverage was not checked; add {how}")).on_line(1)
-    };
-    let mut violations = Vec::new();
-    if outline.blocks.is_empty() {
-        violations.push(
-            Finding::error("structure", "the document is empty; write its requirements and test scenarios").on_line(1),
-        );
-    } else {
-        violations.extend(
-            requirements.is_empty().then(|| missing("requirements", "a \"Requirements\" heading over a numbered list")),
-        );
-        violations.extend(
-            (!tests.has_section)
-                .then(|| missing("test scenarios", "a \"Test Scenarios\" heading over a table or a list")),
-        );
-    }
+    let mut violations = missing_parts(&outline, &requirements, &tests, rigor);
     let is_checkable = violations.is_empty();
     let coverage = coverage::check(&mut requirements, &mut tests, rigor);
     if is_checkable {
@@ -132,4 +118,20 @@ pub fn validate_test_plan(design: &str, rigor: Rigor) -> Validation {
         scenarios: tests.scenarios,
         violations,
     }
+}
+
+fn missing_parts(outline: &Outline<'_>, requirements: &[Requirement], tests: &Tests, rigor: Rigor) -> Vec<Finding> {
+    if outline.blocks.is_empty() {
+        let message = "the document is empty; write its requirements and test scenarios";
+        return vec![Finding::error("structure", message).on_line(1)];
+    }
+    let missing = |what: &str, how: &str| {
+        let level = if rigor == Rigor::Normal { Level::Warning } else { Level::Error };
+        Finding::new(level, "structure", format!("no {what} found, so coverage was not checked; add {how}")).on_line(1)
+    };
+    let parts = [
+        requirements.is_empty().then(|| missing("requirements", "a \"Requirements\" heading over a numbered list")),
+        (!tests.has_section).then(|| missing("test scenarios", "a \"Test Scenarios\" heading over a table or a list")),
+    ];
+    parts.into_iter().flatten().collect()
 }

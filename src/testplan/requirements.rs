@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::citation::Label;
+use super::label::Label;
 use super::outline::{Block, Kind, Outline, bare_title, parts, plain};
 
 /// Something that must be true when the work is done.
@@ -31,6 +31,26 @@ struct Entry {
     text: String,
     details: String,
     line: usize,
+}
+
+impl Entry {
+    fn new(id: Option<(String, Label)>, number: Option<usize>, text: &str, line: usize) -> Self {
+        Self { id, number, text: plain(text), details: String::new(), line }
+    }
+
+    fn of_row(cells: &[&str], text_column: Option<usize>, line: usize) -> Option<Self> {
+        match cells.first().and_then(|cell| Label::of_cell(cell)) {
+            Some(label) if !label.0.is_empty() || text_column.is_some() => {
+                let text = cells.get(text_column.unwrap_or(1).max(1)).unwrap_or(&"");
+                let (number, id) = (label.0.is_empty().then_some(label.1), plain(cells[0]).replace('`', ""));
+                Some(Self::new(number.is_none().then_some((id, label)), number, text, line))
+            }
+            _ if cells.iter().filter(|cell| !cell.is_empty()).count() > 1 => {
+                Some(Self::new(None, None, cells.get(text_column?)?, line))
+            }
+            _ => None,
+        }
+    }
 }
 
 pub(super) fn find(outline: &Outline<'_>) -> Vec<Requirement> {
@@ -64,51 +84,23 @@ pub(super) fn find(outline: &Outline<'_>) -> Vec<Requirement> {
 fn entries(section: &[Block<'_>]) -> Vec<Entry> {
     let (mut found, mut seen) = (Vec::<Entry>::new(), FxHashSet::default());
     for part in parts(section, is_aside) {
-        let mut is_skipped = false;
-        let part: Vec<_> = part
-            .iter()
-            .filter(|block| {
-                is_skipped = if block.is_label() { is_aside(block.text) } else { is_skipped };
-                !is_skipped
-            })
-            .collect();
+        let part = without_asides(part);
         let has_numbers = part.iter().any(|block| matches!(block.kind, Kind::Item(1, Some(_))));
         let (mut under_label, mut text_column) = (false, None);
         for block in part {
             let (id, text) = split_id(block.text);
-            let entry = |id, number, text: &str| Entry {
-                id,
-                number,
-                text: plain(text),
-                details: String::new(),
-                line: block.line,
-            };
             let new = match &block.kind {
                 Kind::Header(cells) => {
-                    let describes = |cell: &&str| {
-                        ["requirement", "description", "criteri"].iter().any(|word| cell.to_lowercase().contains(word))
-                            && !cell.to_lowercase().contains("id")
-                    };
-                    text_column = cells.iter().position(describes).filter(|_| !has_numbers);
+                    text_column = cells.iter().position(|cell| names_text_column(cell)).filter(|_| !has_numbers);
                     None
                 }
-                Kind::Row(cells) => match (cells.first().and_then(|cell| Label::of_cell(cell)), text_column) {
-                    (Some(label), column) if !label.0.is_empty() || column.is_some() => {
-                        let text = cells.get(column.unwrap_or(1).max(1)).unwrap_or(&"");
-                        let (number, id) = (label.0.is_empty().then_some(label.1), plain(cells[0]).replace('`', ""));
-                        Some(entry(number.is_none().then_some((id, label)), number, text))
-                    }
-                    (_, column) => column
-                        .and_then(|column| cells.get(column))
-                        .filter(|_| cells.iter().filter(|cell| !cell.is_empty()).count() > 1)
-                        .map(|text| entry(None, None, text)),
-                },
+                Kind::Row(cells) => Entry::of_row(cells, text_column, block.line),
                 Kind::Heading(_) | Kind::Line(_) if id.is_some() => {
                     under_label = true;
-                    Some(entry(id, None, text))
+                    Some(Entry::new(id, None, text, block.line))
                 }
                 Kind::Item(1, number) if id.is_some() || (!under_label && (number.is_some() || !has_numbers)) => {
-                    Some(entry(id, *number, text))
+                    Some(Entry::new(id, *number, text, block.line))
                 }
                 Kind::Item(..) | Kind::Line(_) => {
                     if let Some(last) = found.last_mut().filter(|_| under_label || block.kind != Kind::Line(false)) {
@@ -132,6 +124,20 @@ fn entries(section: &[Block<'_>]) -> Vec<Entry> {
     }
     found.retain(|entry| !entry.text.is_empty());
     found
+}
+
+fn names_text_column(header: &str) -> bool {
+    let header = header.to_lowercase();
+    ["requirement", "description", "criteri"].iter().any(|word| header.contains(word)) && !header.contains("id")
+}
+
+fn without_asides<'p, 'a>(part: &'p [Block<'a>]) -> Vec<&'p Block<'a>> {
+    let mut is_skipped = false;
+    let is_kept = |block: &&Block<'_>| {
+        is_skipped = if block.is_label() { is_aside(block.text) } else { is_skipped };
+        !is_skipped
+    };
+    part.iter().filter(is_kept).collect()
 }
 
 /// Whether what stands under a title is something other than requirements.

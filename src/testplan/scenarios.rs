@@ -1,76 +1,13 @@
 //! Finds the test scenarios of a design, and whatever else in it says what is tested.
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
-use super::citation::{Citations, Label};
+use super::citation::Citations;
+use super::label::Label;
 use super::listed::items;
 use super::outline::{Block, Kind, Outline, bare_title, parts, plain};
 use super::requirements::Requirement;
-
-/// One test that a design plans.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Scenario {
-    /// Its own id, or its number.
-    pub id: String,
-    /// What it tests.
-    pub scenario: String,
-    /// Its type, such as `Auto`, where the design gives one.
-    #[serde(rename = "type")]
-    pub test_type: Option<String>,
-    /// What it is given.
-    pub input: Option<String>,
-    /// What it expects: the cells that are none of the above.
-    pub expected: Option<String>,
-    /// The ids of the requirements that it cites.
-    pub cites: Vec<String>,
-    /// Its line, counted from 1.
-    pub line: usize,
-    /// Why a person must do it.
-    #[serde(skip)]
-    pub(super) reason: Option<String>,
-    #[serde(skip)]
-    pub(super) cited: Vec<usize>,
-    /// Cited numbers that no requirement has.
-    #[serde(skip)]
-    pub(super) unknown: Vec<usize>,
-}
-
-impl Scenario {
-    /// The texts that say what is tested and what must happen.
-    pub(super) fn statements(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(self.scenario.as_str()).chain(self.expected.as_deref())
-    }
-
-    pub(super) fn cite(&mut self, (cited, unknown): (Vec<usize>, Vec<usize>)) {
-        self.cited.extend(cited);
-        self.unknown.extend(unknown);
-    }
-
-    /// Takes in one cell of its row, or one labelled line of its description.
-    pub(super) fn fill(&mut self, column: Column, cell: &str, citations: &Citations) {
-        if column != Column::Input {
-            self.cite(citations.in_text(cell, column == Column::Cites));
-        }
-        match column {
-            Column::Id => self.id = plain(cell),
-            Column::Scenario if self.scenario.is_empty() => self.scenario = plain(cell),
-            Column::Type => self.test_type = Some(plain(cell)),
-            Column::Input => append(&mut self.input, cell),
-            Column::Reason => self.reason = Some(plain(cell)).filter(|reason| reason.len() > 3),
-            Column::Cites | Column::Idle => {}
-            Column::Scenario | Column::Other => append(&mut self.expected, cell),
-        }
-    }
-}
-
-fn append(field: &mut Option<String>, text: &str) {
-    match field {
-        Some(earlier) => earlier.extend(["; ", &plain(text)]),
-        None => *field = Some(plain(text)),
-    }
-}
+use super::scenario::{Column, Scenario, column};
 
 pub(super) struct Tests {
     pub(super) has_section: bool,
@@ -88,17 +25,33 @@ impl Tests {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Column {
-    Id,
-    Scenario,
-    Type,
-    Input,
-    Cites,
-    Reason,
-    /// Says nothing about the test: its status, its priority, its file.
-    Idle,
-    Other,
+/// What the title of a section says that it holds.
+#[derive(Clone, Copy)]
+enum Heading {
+    Scenarios,
+    TestPlan,
+    /// Testing in general.
+    General,
+    Manual,
+}
+
+impl Heading {
+    fn fits(self, title: &str) -> bool {
+        const GENERAL: &str =
+            "verification testing tests test and strategy validation scenario plan unit integration acceptance";
+        let has = |words: &[&str]| words.iter().any(|word| title.contains(word));
+        let is_general = || title.split(' ').all(|word| GENERAL.split(' ').any(|known| known == word));
+        title.split(' ').count() <= 4
+            && match self {
+                Self::Scenarios => {
+                    (has(&["test scenarios", "test cases"]) || title == "scenarios") && !has(&["manual"])
+                }
+                Self::TestPlan => title.starts_with("test plan") || title == "tdd test plan",
+                Self::General => is_general() && has(&["test", "verification", "validation"]),
+                // "Manual override" is a feature, and justifies nothing.
+                Self::Manual => title.starts_with("manual") && has(&["test", "verif", "check", "scenario", "validat"]),
+            }
+    }
 }
 
 pub(super) fn find(outline: &Outline<'_>, requirements: &[Requirement]) -> Tests {
@@ -107,40 +60,8 @@ pub(super) fn find(outline: &Outline<'_>, requirements: &[Requirement]) -> Tests
         |sections: &[&[Block<'_>]]| sections.iter().flat_map(|section| rows(section, &citations)).collect::<Vec<_>>();
     let listed =
         |sections: &[&[Block<'_>]]| sections.iter().flat_map(|section| items(section, &citations)).collect::<Vec<_>>();
-    let is_short = |title: &str| title.split(' ').count() <= 4;
-    let own = outline.sections(|title| {
-        is_short(title)
-            && (title.contains("test scenarios") || title.contains("test cases") || title == "scenarios")
-            && !title.contains("manual")
-    });
-    let plans = outline.sections(|title| is_short(title) && title.starts_with("test plan") || title == "tdd test plan");
-    let general = outline.sections(|title| {
-        is_short(title)
-            && title.split(' ').all(|word| {
-                matches!(
-                    word,
-                    "verification"
-                        | "testing"
-                        | "tests"
-                        | "test"
-                        | "and"
-                        | "strategy"
-                        | "validation"
-                        | "scenario"
-                        | "plan"
-                        | "unit"
-                        | "integration"
-                        | "acceptance"
-                )
-            })
-            && (title.contains("test") || title.contains("verification") || title.contains("validation"))
-    });
-    // "Manual override" is a feature, and justifies nothing.
-    let manual = outline.sections(|title| {
-        is_short(title)
-            && title.starts_with("manual")
-            && ["test", "verif", "check", "scenario", "validat"].iter().any(|word| title.contains(word))
-    });
+    let [own, plans, general, manual] = [Heading::Scenarios, Heading::TestPlan, Heading::General, Heading::Manual]
+        .map(|heading| outline.sections(|title| heading.fits(title)));
 
     let (mut scenarios, mut repeats) = (read(&own), read(&plans));
     let own_lines: rustc_hash::FxHashSet<_> = scenarios.iter().map(|scenario| scenario.line).collect();
@@ -165,6 +86,18 @@ pub(super) fn find(outline: &Outline<'_>, requirements: &[Requirement]) -> Tests
     for (position, scenario) in scenarios.iter_mut().enumerate().filter(|(_, scenario)| scenario.id.is_empty()) {
         scenario.id = (position + 1).to_string();
     }
+    let mut tests = Tests {
+        has_section: !own.is_empty() || !scenarios.is_empty(),
+        manual: manual.iter().flat_map(|section| table_rows(section, &citations)).collect(),
+        explains_manual: explains_in_prose(&manual),
+        scenarios,
+        repeats,
+    };
+    add_matrix(outline, &citations, &mut tests);
+    tests
+}
+
+fn explains_in_prose(manual: &[&[Block<'_>]]) -> bool {
     let prose = || {
         manual.iter().flat_map(|section| *section).filter(|block| matches!(block.kind, Kind::Line(_) | Kind::Item(..)))
     };
@@ -177,15 +110,7 @@ pub(super) fn find(outline: &Outline<'_>, requirements: &[Requirement]) -> Tests
     let explains = |block: &Block<'_>| {
         block.text.split(' ').count() >= 4 && (!block.text.starts_with(['*', '_']) || block.text.starts_with("**"))
     };
-    let mut tests = Tests {
-        has_section: !own.is_empty() || !scenarios.is_empty(),
-        manual: manual.iter().flat_map(|section| table_rows(section, &citations)).collect(),
-        explains_manual: !denies && prose().any(explains),
-        scenarios,
-        repeats,
-    };
-    add_matrix(outline, &citations, &mut tests);
-    tests
+    !denies && prose().any(explains)
 }
 
 /// The rows of a section, without those of a subsection on manual tests or reviews.
@@ -241,25 +166,6 @@ fn guess_column(position: usize, is_id: bool, cell: &str) -> Column {
             Column::Type
         }
         _ => Column::Other,
-    }
-}
-
-/// What a column's name, or a line's label, says that it holds.
-pub(super) fn column(name: &str) -> Column {
-    let name = name.to_lowercase();
-    let words: Vec<_> =
-        name.split(|c: char| !c.is_alphanumeric() && c != '#').map(|word| word.trim_end_matches('s')).collect();
-    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
-    match () {
-        () if has(&["expected"]) => Column::Other,
-        () if has(&["req", "requirement", "cover", "ref", "trace"]) && !has(&["scenario"]) => Column::Cites,
-        () if has(&["id", "#", "no"]) => Column::Id,
-        () if has(&["type", "kind", "level"]) => Column::Type,
-        () if has(&["why", "reason", "justification", "rationale"]) => Column::Reason,
-        () if has(&["input", "given", "setup", "fixture", "precondition"]) => Column::Input,
-        () if has(&["statu", "priority", "file", "owner"]) => Column::Idle,
-        () if has(&["scenario", "test", "description", "case", "name", "title"]) => Column::Scenario,
-        () => Column::Other,
     }
 }
 

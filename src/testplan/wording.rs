@@ -4,11 +4,12 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 
-use super::citation::Label;
 use super::inference::Vocabulary;
+use super::label::Label;
 use super::outline::{Kind, Outline, unquoted};
 use super::requirements::Requirement;
-use super::scenarios::{Scenario, Tests};
+use super::scenario::Scenario;
+use super::scenarios::Tests;
 use crate::finding::{Finding, Level};
 
 const VAGUE: &[&str] = &[
@@ -95,44 +96,20 @@ pub(super) fn check(outline: &Outline<'_>, requirements: &[Requirement], tests: 
             String::new()
         };
         for phrase in occurrences(&text, VAGUE, false) {
-            report(
-                Level::Error,
-                "vague_assertion",
-                format!("says \"{phrase}\", which no test can assert; state the exact output, status or value"),
-            );
+            let message =
+                format!("says \"{phrase}\", which no test can assert; state the exact output, status or value");
+            report(Level::Error, "vague_assertion", message);
         }
         let names_feature = |phrase: &&str| !is_manual && features.contains(phrase);
         let nouns = occurrences(&text, DELEGATING_NOUNS, true).into_iter().filter(|phrase| !names_feature(phrase));
         let delegation = nouns.chain(occurrences(&text, DELEGATING_VERBS, false)).next();
         let is_justified = (delegation.is_some() || is_manual) && reasons.justify(scenario, &text);
-        match delegation {
-            Some(phrase) if !is_justified => {
-                report(
-                    Level::Error,
-                    "human_delegation",
-                    format!(
-                        "leaves the check to a person (\"{phrase}\"); automate it, or give the reason under \"Manual Tests\""
-                    ),
-                );
-            }
-            _ if is_justified => report(
-                Level::Warning,
-                "human_delegation",
-                "needs a person, for the reason given; automate it when that no longer holds".to_owned(),
-            ),
-            _ if is_manual => report(
-                Level::Warning,
-                "test_type_consistency",
-                "is Manual with no reason; automate it, or give the reason under \"Manual Tests\"".to_owned(),
-            ),
-            _ => {}
+        if let Some((level, check, message)) = need_of_a_person(delegation, is_manual, is_justified) {
+            report(level, check, message);
         }
         if let Some(phrase) = delegation.filter(|_| kind.starts_with("auto")) {
-            report(
-                Level::Warning,
-                "test_type_consistency",
-                format!("is typed as automatic but says \"{phrase}\"; change one of the two"),
-            );
+            let message = format!("is typed as automatic but says \"{phrase}\"; change one of the two");
+            report(Level::Warning, "test_type_consistency", message);
         }
         if !kind.is_empty() && !TYPES.contains(&&*kind) && odd_types.insert(kind) {
             let written = scenario.test_type.as_deref().unwrap_or_default();
@@ -144,6 +121,27 @@ pub(super) fn check(outline: &Outline<'_>, requirements: &[Requirement], tests: 
         }
     }
     findings
+}
+
+/// The level, the check and the message for a scenario that a person must carry out. `delegation` is its phrase for that.
+fn need_of_a_person(
+    delegation: Option<&str>,
+    is_manual: bool,
+    is_justified: bool,
+) -> Option<(Level, &'static str, String)> {
+    const REMEDY: &str = "automate it, or give the reason under \"Manual Tests\"";
+    if is_justified {
+        let message = "needs a person, for the reason given; automate it when that no longer holds";
+        return Some((Level::Warning, "human_delegation", message.to_owned()));
+    }
+    match delegation {
+        Some(phrase) => {
+            Some((Level::Error, "human_delegation", format!("leaves the check to a person (\"{phrase}\"); {REMEDY}")))
+        }
+        None => {
+            is_manual.then(|| (Level::Warning, "test_type_consistency", format!("is Manual with no reason; {REMEDY}")))
+        }
+    }
 }
 
 fn has_cue(text: &str) -> bool {

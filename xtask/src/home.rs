@@ -28,6 +28,7 @@ impl Home {
 
     pub fn write(&self, name: &str, text: &str) -> Result<PathBuf> {
         let path = self.project().join(name);
+        path.parent().map(std::fs::create_dir_all).transpose()?;
         std::fs::write(&path, text)?;
         Ok(path)
     }

@@ -80,7 +80,7 @@ const BEHAVIOURS: [(&str, &str); 7] = [
     ("The AREA PART ignores duplicate events", "Send the AREA PART a duplicate event | Auto | It is ignored"),
 ];
 
-const CODE_FORMS: [&str; 7] = [
+pub const CODE_FORMS: [&str; 7] = [
     "export async function load_AREA_PART(id: string): Promise<Row[]> {",
     "  const AREA = await repository.find({ kind: \"PART\", limit: COUNT });",
     "  // The PART may lag behind AREA by COUNT seconds.",
@@ -89,6 +89,21 @@ const CODE_FORMS: [&str; 7] = [
     "  return AREA.map((row) => ({ ...row, PART: row.total * COUNT }));",
     "}",
 ];
+
+pub const RUST_FORMS: [&str; 7] = [
+    "pub async fn load_AREA_PART(id: &str) -> Result<Vec<Row>> {",
+    "  let AREA = repository.find(Kind::named(\"PART\"), COUNT).await?;",
+    "  // The PART may lag behind AREA by COUNT seconds.",
+    "  if AREA.len() > COUNT { return Err(Error::TooMany(\"PART\")); }",
+    "  metrics.increment(\"AREA.PART\", COUNT);",
+    "  Ok(AREA.into_iter().map(|row| row.scaled(COUNT)).collect())",
+    "}",
+];
+
+/// A source file, which parses if `lines` is a multiple of the number of forms.
+pub fn source(forms: &[&str], lines: usize) -> String {
+    (0..lines).map(|line| fill(forms[line % forms.len()], line / forms.len()) + "\n").collect()
+}
 
 /// Gives each index below 1,000 its own pair of an area and a part.
 fn fill(form: &str, index: usize) -> String {

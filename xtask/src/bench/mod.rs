@@ -1,5 +1,6 @@
 //! `cargo xtask bench`. A missed target is reported and is no error, since times depend on the machine.
 
+mod checks;
 mod inputs;
 mod timing;
 
@@ -16,7 +17,7 @@ use timing::{Figures, Job, race};
 
 type Benchmark = fn(&Path) -> Result<()>;
 
-const BENCHMARKS: [(&str, Benchmark); 7] = [
+const BENCHMARKS: [(&str, Benchmark); 10] = [
     ("check", check),
     ("scale", scale),
     ("validate", validate),
@@ -24,6 +25,9 @@ const BENCHMARKS: [(&str, Benchmark); 7] = [
     ("checkpoint", checkpoint),
     ("diff", diff),
     ("hook", hook),
+    ("edit", checks::edit),
+    ("replay", checks::replay),
+    ("growth", checks::growth),
 ];
 
 /// What ten times the input may cost and still count as linear.
@@ -108,7 +112,7 @@ fn opa_job(home: &Home) -> Result<Option<Job>> {
 fn check(binary: &Path) -> Result<()> {
     let home = home_with_rules(binary, 20)?;
     let figures = race([check_job(&home, 20, 2)?].into_iter().chain(opa_job(&home)?))?;
-    at_most("time, as a share of opa's", figures.get(1).map(|opa| ratio(&figures[0], opa)), 1.0 / 3.0);
+    at_most("time, as a share of opa's", figures.get(1).map(|opa| ratio(&figures[0], opa)), 1.0 / 4.0);
     at_most("memory in MB", figures[0].megabytes, 20.0);
     Ok(())
 }
