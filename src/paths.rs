@@ -59,6 +59,11 @@ pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// The folders at the start of a glob that have no wildcard in them.
+pub(crate) fn fixed_start(glob: &str) -> &str {
+    glob.find(['*', '?', '[', '{']).map_or(glob, |wildcard| &glob[..glob[..wildcard].rfind('/').unwrap_or(0)])
+}
+
 /// A glob that covers what it names and everything below it, ignoring case.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Glob {
@@ -84,6 +89,12 @@ impl Glob {
 
     pub(crate) fn pattern(&self) -> &str {
         &self.pattern
+    }
+
+    /// The folder, from the project's root, that all its files are in.
+    pub(crate) fn folder(&self) -> &str {
+        let is_outside = self.pattern.strip_prefix('/').is_some_and(is_system_folder);
+        if self.anchored { fixed_start(&self.pattern[usize::from(self.pattern.starts_with('/') && !is_outside)..]) } else { "" }
     }
 
     /// `path` is tidy and in lower case.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::invariant::{Certainty, Evidence};
 use crate::repo::{Change, ChangeKind, FileChange};
-use crate::shell::{Access, Folder, Invocation};
+use crate::shell::{Access, Folder, Invocation, Script};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Subject<'a> {
@@ -32,10 +32,20 @@ pub(crate) struct Deeds<'a> {
     pub(crate) runs: Vec<Run>,
     /// The parts of a command that are a file's text or a patch, and so are checked among the `touches`.
     pub(crate) carried: Vec<Range<usize>>,
+    /// For a command, what its line leaves open.
+    pub(crate) script: Option<Script>,
+}
+
+impl Deeds<'_> {
     /// Whether it may run commands, or pass words, that are not among the `runs`.
-    pub(crate) may_run_more: bool,
-    /// Whether it may change or read files that are not among the `touches`.
-    pub(crate) may_touch_more: bool,
+    pub(crate) fn may_run_more(&self) -> bool {
+        self.script.as_ref().is_some_and(Script::may_run_more)
+    }
+
+    /// Whether it may change files that are not among the `touches`, in a folder that is given from the root.
+    pub(crate) fn may_touch_more_in(&self, folder: &str) -> bool {
+        self.script.as_ref().is_some_and(|script| script.may_touch_more_in(folder))
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -6,7 +6,7 @@ use super::outcome::BadValue;
 use crate::invariant::{Certainty, InvariantError};
 use crate::paths::{self, file_name};
 use crate::shell::Invocation;
-use crate::subject::{Extent, Touch};
+use crate::subject::{Deeds, Extent, Touch};
 
 /// Stands for any file in a folder, and matches nothing but a bare wildcard.
 const ANY_FILE: &str = "\u{1}";
@@ -42,6 +42,12 @@ impl Area {
         }
     }
 
+    /// Whether a command may change files in it that it does not name.
+    pub(crate) fn may_be_reached(&self, deeds: &Deeds<'_>) -> bool {
+        let folder = |glob: &'_ PathGlob| deeds.may_touch_more_in(if glob.is_anchored { paths::fixed_start(&glob.pattern) } else { "" });
+        if self.paths.is_empty() { deeds.may_touch_more_in("") } else { self.paths.0.iter().any(folder) }
+    }
+
     /// Whether a command is in it, by its folder or by a file that it touches.
     pub(crate) fn holds_run(&self, run: &Invocation) -> bool {
         let has_folder = |folder: &str| self.covers(&paths::join(folder, ANY_FILE));
@@ -75,7 +81,7 @@ impl Globs {
         let fits = |glob: &PathGlob| {
             let (wanted, name) = (file_name(path), file_name(&glob.pattern));
             // As in a shell, a wildcard does not match a leading dot.
-            wanted.contains(['*', '?']) && wanted.starts_with('.') == name.starts_with('.') && glob_match(wanted, name)
+            !name.contains('*') && wanted.starts_with('.') == name.starts_with('.') && glob_match(wanted, name)
         };
         self.cover(path) || self.0.iter().any(|glob| !glob.is_negated && !glob.is_anchored && fits(glob))
     }

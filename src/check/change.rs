@@ -102,7 +102,7 @@ impl ChangeCheck {
             gap.into_iter()
                 .for_each(|why| outcome.cannot_see(format!("{} was not fully checked, because {why}", file.path())));
         }
-        if scene.deeds.may_touch_more {
+        if self.area.may_be_reached(scene.deeds) && rule_area.may_be_reached(scene.deeds) {
             outcome.cannot_see("it may change files that it does not name");
         }
         Ok(())

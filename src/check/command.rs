@@ -20,6 +20,8 @@ pub(super) struct CommandCheck {
     reads: Globs,
     certainty: Certainty,
     reason: String,
+    /// The words of the rule, where the check has `runs`.
+    rule_words: Vec<String>,
 }
 
 type Part = fn(&Invocation) -> String;
@@ -31,8 +33,17 @@ enum Answer {
     Unknown(&'static str),
 }
 
+impl Answer {
+    fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Fails, _) | (_, Self::Fails) => Self::Fails,
+            (Self::Holds, answer) | (answer, _) => answer,
+        }
+    }
+}
+
 impl CommandCheck {
-    pub(super) fn new(check: &Check) -> Result<Self, InvariantError> {
+    pub(super) fn new(check: &Check, rule_text: &str) -> Result<Self, InvariantError> {
         let regexes: [(_, Part, _); 4] = [
             (&check.runs, Invocation::line, true),
             (&check.unless, Invocation::line, false),
@@ -51,6 +62,7 @@ impl CommandCheck {
             reads: Globs::new(&check.reads)?,
             certainty: Certainty::sure_if(!check.doubtful),
             reason: reason(check),
+            rule_words: check.runs.iter().flat_map(|_| rule_text.split(|c: char| !c.is_alphanumeric())).map(str::to_lowercase).collect(),
         })
     }
 
@@ -67,25 +79,39 @@ impl CommandCheck {
         let is_here = |run: &Invocation| rule_area.holds_run(run) && self.area.holds_run(run);
         for run in scene.deeds.runs.iter().filter(|run| is_here(&run.invocation)) {
             match self.answer(&run.invocation)? {
+                Answer::Holds if self.excuses_launcher(&run.invocation, scene)? => {}
                 Answer::Holds if outcome.hits.len() < MAX_MATCHES || self.certainty == Certainty::Sure => {
                     let evidence = scene.quote(run.invocation.span.clone());
-                    outcome.hit(run.certainty.min(self.certainty), self.reason.clone(), evidence);
+                    // Under "always use `uv run`", the `pytest` in `uv run pytest` is just what the rule asks for.
+                    let is_as_asked = run.invocation.launchers.iter().any(|launcher| self.rule_words.contains(launcher));
+                    let certainty = run.certainty.min(self.certainty).min(Certainty::sure_if(!is_as_asked));
+                    outcome.hit(certainty, self.reason.clone(), evidence);
                 }
                 Answer::Unknown(what) => outcome.cannot_see(what),
                 _ => {}
             }
         }
-        if scene.deeds.may_run_more {
+        if scene.deeds.may_run_more() {
             outcome.cannot_see("it may run more than it spells out");
-        } else if scene.deeds.may_touch_more && !self.reads.is_empty() {
-            outcome.cannot_see("it may read files that it does not name");
         }
         Ok(())
     }
 
+    /// Whether `unless` matches a command such as `uv run pytest`, and so also lets off the one that it launches.
+    fn excuses_launcher(&self, run: &Invocation, scene: &Scene<'_>) -> Result<bool, BadValue> {
+        let outer = scene.deeds.runs.iter().map(|other| &other.invocation).filter(|_| !run.launchers.is_empty());
+        for launcher in outer.filter(|other| run.launchers.contains(&other.program) && other.span == run.span).take(run.launchers.len()) {
+            for (regex, part, _) in self.regexes.iter().filter(|(.., must)| !must) {
+                if regex.get()?.is_match(&part(launcher)) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
     fn answer(&self, run: &Invocation) -> Result<Answer, BadValue> {
-        let reads = || run.files.iter().any(|file| file.access == Access::Read && self.reads.are_named_by(&file.path));
-        if self.command.as_ref().is_some_and(|pattern| !pattern.matches(run)) || !(self.reads.is_empty() || reads()) {
+        if self.command.as_ref().is_some_and(|pattern| !pattern.matches(run)) {
             return Ok(Answer::Fails);
         }
         for (regex, part, must) in &self.regexes {
@@ -93,10 +119,19 @@ impl CommandCheck {
                 return Ok(Answer::Fails);
             }
         }
-        Ok(match (self.message_answer(run)?, self.branch_answer(run)) {
-            (Answer::Fails, _) | (_, Answer::Fails) => Answer::Fails,
-            (Answer::Holds, answer) | (answer, _) => answer,
-        })
+        Ok(self.message_answer(run)?.and(self.branch_answer(run)).and(self.reads_answer(run)))
+    }
+
+    fn reads_answer(&self, run: &Invocation) -> Answer {
+        let mut read = run.files.iter().filter(|file| file.access == Access::Read).map(|file| &file.path);
+        let is_recursive = matches!(&*run.program, "rg" | "ag") || ["-r", "--recursive"].iter().any(|flag| run.has(flag));
+        if self.reads.is_empty() || read.clone().any(|path| self.reads.are_named_by(path)) {
+            Answer::Holds
+        } else if (is_recursive && !run.files.iter().any(|file| file.access == Access::Delete)) || read.any(|path| path.contains(['*', '?', '[', '$', '`'])) {
+            Answer::Unknown("it may read files that it does not name")
+        } else {
+            Answer::Fails
+        }
     }
 
     fn message_answer(&self, run: &Invocation) -> Result<Answer, BadValue> {

@@ -89,13 +89,10 @@ impl Flags {
             let shows_text = |file: &&File<'_>| file.touch.span.is_none() || !file.text(Side::After).pieces.is_empty();
             files().filter(shows_text).for_each(|file| search_file(regex, file, scene, outcome));
         }
-        if let Subject::Command(..) = scene.subject {
-            let (runs_more, touches_more) = (scene.deeds.may_run_more, scene.deeds.may_touch_more);
-            if runs_more && (!self.commands.is_empty() || !self.patterns.is_empty()) {
-                outcome.cannot_see("it may run more than it spells out");
-            } else if touches_more && !self.paths.is_empty() {
-                outcome.cannot_see("it may change files that it does not name");
-            }
+        if scene.deeds.may_run_more() && !(self.commands.is_empty() && self.patterns.is_empty()) {
+            outcome.cannot_see("it may run more than it spells out");
+        } else if self.paths.iter().any(|(_, glob)| scene.deeds.may_touch_more_in(glob.folder())) {
+            outcome.cannot_see("it may change files that it does not name");
         }
     }
 }

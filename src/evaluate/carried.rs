@@ -17,19 +17,18 @@ use crate::subject::{Deeds, Extent, Run, Touch, touches_of};
 const UNSHOWN: &str = "the command does not show its text";
 
 pub(super) fn deeds<'a>(command: &str, folder: &Folder) -> Deeds<'a> {
-    let script = Script::parse(command, folder);
-    let (may_run_more, may_touch_more) = (script.may_run_more(), script.may_touch_more());
+    let mut script = Script::parse(command, folder);
     // A patch that cannot be read needs no word here: no line with a patch is taken to be fully known.
     let mut touches = Carried::by(&script, folder).touches;
     for touch in touches.iter_mut().filter(|touch| is_in_other_repository(&touch.file.path, folder)) {
         touch.file = Cow::Owned(FileChange::unseen(&touch.file.path, touch.file.kind, "it is in another repository"));
     }
     let runs: Vec<_> =
-        script.invocations.into_iter().map(|invocation| Run { invocation, certainty: Certainty::Sure }).collect();
+        script.invocations.drain(..).map(|invocation| Run { invocation, certainty: Certainty::Sure }).collect();
     let told: FxHashSet<_> = touches.iter().map(|touch| touch.file.path.clone()).collect();
     let others: Vec<_> = runs.iter().flat_map(touches_of).filter(|touch| !told.contains(&touch.file.path)).collect();
     touches.extend(others);
-    Deeds { touches, runs, carried: script.documents, may_run_more, may_touch_more }
+    Deeds { touches, runs, carried: std::mem::take(&mut script.documents), script: Some(script) }
 }
 
 fn is_in_other_repository(path: &str, folder: &Folder) -> bool {

@@ -113,7 +113,7 @@ impl<'e> Evaluation<'e, '_> {
             return false;
         }
         let deeds = (self.scene)().deeds;
-        !deeds.may_touch_more
+        !area.may_be_reached(deeds)
             && deeds.touches.iter().all(|touch| area.holds(touch).is_none())
             && !deeds.runs.iter().any(|run| area.holds_run(&run.invocation))
     }

@@ -64,6 +64,15 @@ impl Git {
         }
     }
 
+    /// The paths in the index, without links and submodules.
+    pub(crate) fn tracked_files(&self) -> Result<Vec<String>> {
+        let listed = self.answer(&["ls-files", "--stage", "-z"])?;
+        let files = listed.split('\0').filter(|entry| entry.starts_with("100")).filter_map(|entry| entry.split_once('\t'));
+        let mut paths: Vec<_> = files.map(|(_, path)| path.to_owned()).collect();
+        paths.dedup();
+        Ok(paths)
+    }
+
     /// The id of a commit, if there is one of this name.
     pub(super) fn commit(&self, name: &str) -> Result<Option<String>> {
         self.optional_answer(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])

@@ -82,6 +82,8 @@ fn reads_names_the_files_that_a_command_opens() {
             ("passed", "cat .env.example"),
             ("passed", "grep .env README.md"),
             ("unverified", "cat \"$FILE\""),
+            ("unverified", "cat *"),
+            ("unverified", "grep -r KEY ."),
         ],
     );
 }
@@ -122,4 +124,13 @@ fn a_command_is_in_a_rule_s_paths_by_its_folder_or_its_files() {
             ("unverified", "touch api/a; cat web/a"),
         ],
     );
+}
+
+#[test]
+fn a_launched_command_is_a_command_unless_the_rule_or_the_check_speaks_of_its_launcher() {
+    assert_eq!(Rule::of("runs = '^pytest'").command("uv run pytest"), "violated");
+    assert_ne!(Rule::of("runs = '^pytest', unless = '^uv run'").command("uv run pytest"), "violated");
+    let new = NewInvariant { text: "Always use `uv run`".into(), ..definition("check = [{ runs = '^pytest' }]") };
+    let rule = Rule(InvariantEvaluator::new(vec![Invariant::shared("rule", new, false)]).unwrap());
+    assert_commands(&rule, &[("violated", "pytest"), ("violated", "sudo pytest"), ("suspected", "uv run pytest")]);
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::source::{Source, Token, starts_with};
 
 /// Lowest first: a module may import only those before it.
-const LAYERS: &str = "text data paths id finding invariant shell repo subject store llm reflect testplan \
+const LAYERS: &str = "text data process paths id finding invariant shell repo subject store llm reflect testplan \
                       check reader judge evaluate library gate replay rulefile hook strategize agent cli";
 
 /// Modules that may not import certain others, though those are lower.
