@@ -94,7 +94,11 @@ impl Glob {
     /// The folder, from the project's root, that all its files are in.
     pub(crate) fn folder(&self) -> &str {
         let is_outside = self.pattern.strip_prefix('/').is_some_and(is_system_folder);
-        if self.anchored { fixed_start(&self.pattern[usize::from(self.pattern.starts_with('/') && !is_outside)..]) } else { "" }
+        if self.anchored {
+            fixed_start(&self.pattern[usize::from(self.pattern.starts_with('/') && !is_outside)..])
+        } else {
+            ""
+        }
     }
 
     /// `path` is tidy and in lower case.

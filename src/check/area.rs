@@ -44,7 +44,9 @@ impl Area {
 
     /// Whether a command may change files in it that it does not name.
     pub(crate) fn may_be_reached(&self, deeds: &Deeds<'_>) -> bool {
-        let folder = |glob: &'_ PathGlob| deeds.may_touch_more_in(if glob.is_anchored { paths::fixed_start(&glob.pattern) } else { "" });
+        let folder = |glob: &'_ PathGlob| {
+            deeds.may_touch_more_in(if glob.is_anchored { paths::fixed_start(&glob.pattern) } else { "" })
+        };
         if self.paths.is_empty() { deeds.may_touch_more_in("") } else { self.paths.0.iter().any(folder) }
     }
 

@@ -62,7 +62,12 @@ impl CommandCheck {
             reads: Globs::new(&check.reads)?,
             certainty: Certainty::sure_if(!check.doubtful),
             reason: reason(check),
-            rule_words: check.runs.iter().flat_map(|_| rule_text.split(|c: char| !c.is_alphanumeric())).map(str::to_lowercase).collect(),
+            rule_words: check
+                .runs
+                .iter()
+                .flat_map(|_| rule_text.split(|c: char| !c.is_alphanumeric()))
+                .map(str::to_lowercase)
+                .collect(),
         })
     }
 
@@ -83,7 +88,8 @@ impl CommandCheck {
                 Answer::Holds if outcome.hits.len() < MAX_MATCHES || self.certainty == Certainty::Sure => {
                     let evidence = scene.quote(run.invocation.span.clone());
                     // Under "always use `uv run`", the `pytest` in `uv run pytest` is just what the rule asks for.
-                    let is_as_asked = run.invocation.launchers.iter().any(|launcher| self.rule_words.contains(launcher));
+                    let is_as_asked =
+                        run.invocation.launchers.iter().any(|launcher| self.rule_words.contains(launcher));
                     let certainty = run.certainty.min(self.certainty).min(Certainty::sure_if(!is_as_asked));
                     outcome.hit(certainty, self.reason.clone(), evidence);
                 }
@@ -100,7 +106,10 @@ impl CommandCheck {
     /// Whether `unless` matches a command such as `uv run pytest`, and so also lets off the one that it launches.
     fn excuses_launcher(&self, run: &Invocation, scene: &Scene<'_>) -> Result<bool, BadValue> {
         let outer = scene.deeds.runs.iter().map(|other| &other.invocation).filter(|_| !run.launchers.is_empty());
-        for launcher in outer.filter(|other| run.launchers.contains(&other.program) && other.span == run.span).take(run.launchers.len()) {
+        for launcher in outer
+            .filter(|other| run.launchers.contains(&other.program) && other.span == run.span)
+            .take(run.launchers.len())
+        {
             for (regex, part, _) in self.regexes.iter().filter(|(.., must)| !must) {
                 if regex.get()?.is_match(&part(launcher)) {
                     return Ok(true);
@@ -124,10 +133,13 @@ impl CommandCheck {
 
     fn reads_answer(&self, run: &Invocation) -> Answer {
         let mut read = run.files.iter().filter(|file| file.access == Access::Read).map(|file| &file.path);
-        let is_recursive = matches!(&*run.program, "rg" | "ag") || ["-r", "--recursive"].iter().any(|flag| run.has(flag));
+        let is_recursive =
+            matches!(&*run.program, "rg" | "ag") || ["-r", "--recursive"].iter().any(|flag| run.has(flag));
         if self.reads.is_empty() || read.clone().any(|path| self.reads.are_named_by(path)) {
             Answer::Holds
-        } else if (is_recursive && !run.files.iter().any(|file| file.access == Access::Delete)) || read.any(|path| path.contains(['*', '?', '[', '$', '`'])) {
+        } else if (is_recursive && !run.files.iter().any(|file| file.access == Access::Delete))
+            || read.any(|path| path.contains(['*', '?', '[', '$', '`']))
+        {
             Answer::Unknown("it may read files that it does not name")
         } else {
             Answer::Fails

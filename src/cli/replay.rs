@@ -33,12 +33,9 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result {
         let mut context = Context::open()?;
-        let (mut rules, wanted) = {
-            let owner = context.owner(&Default::default())?;
-            let all = context.store.invariants().effective_for(owner)?;
-            (all.clone(), all)
-        };
-        if rules.is_empty() {
+        let mut rules = context.rules_named(&[])?;
+        let wanted = if self.ids.is_empty() { rules.clone() } else { context.rules_named(&self.ids)? };
+        if wanted.is_empty() {
             return Err(Failure::failed("no invariants apply here, so there is nothing to replay")
                 .hint("`agents invariant add TEXT` adds one"));
         }

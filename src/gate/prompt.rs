@@ -42,6 +42,11 @@ impl Text {
         Self { content: words.to_owned(), sources: vec![Written { name, words: words.into() }] }
     }
 
+    /// What a repository already holds. It proposes nothing, so code in it that breaks a rule blocks nothing.
+    pub(crate) fn context(content: String) -> Self {
+        Self::trusted(content)
+    }
+
     /// An invariant's text. It names what it forbids, and is what other texts are held against.
     pub(crate) fn rule(invariant: &Invariant) -> Self {
         Self::trusted(invariant.text.clone())

@@ -6,7 +6,7 @@ mod model;
 pub(crate) mod precedence;
 mod verdict;
 
-pub(crate) use details::{Check, Companion, Details, Example, ExampleFile, Match, one_or_many};
+pub(crate) use details::{Check, Companion, Details, Example, Match, one_or_many};
 pub(crate) use hit::{Certainty, Hit, Leave, MAX_HITS};
 pub use hit::{Evidence, Tier};
 pub use model::{Checks, Invariant, InvariantError, NewInvariant, Owner, Scope, Severity};

@@ -1,7 +1,5 @@
 //! A rule against its own examples: one that breaks it must hit, and one that keeps it must not block.
 
-use serde::Serialize;
-
 use crate::evaluate::InvariantEvaluator;
 use crate::invariant::{Example, Invariant, InvariantError, Status, Verdict};
 use crate::repo::{Change, FileChange};
@@ -9,11 +7,17 @@ use crate::shell::Folder;
 use crate::subject::Subject;
 use crate::text::normalize;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Expectation {
     Breaks,
     Keeps,
+}
+
+impl Expectation {
+    /// As the rules file has it.
+    pub(crate) fn key(self) -> &'static str {
+        if self == Self::Breaks { "breaks" } else { "keeps" }
+    }
 }
 
 #[derive(Debug)]

@@ -22,6 +22,8 @@ pub(super) const LISTING: [&str; 6] =
 #[derive(Debug, Clone)]
 pub(crate) struct Comparison {
     git: Git,
+    /// The revision that was named, and where the change left it.
+    named: String,
     base: String,
     end: State,
     /// The commit that is being merged in, where the base is `HEAD`.
@@ -42,7 +44,8 @@ impl Comparison {
         let unknown = |name: &str| RepoError::UnknownRevision(name.to_owned());
         let to = to.map(|name| commit(name)?.ok_or_else(|| unknown(name))).transpose()?;
         let merging = if to.is_none() { git.commit("MERGE_HEAD")? } else { None };
-        let base = match commit(from)? {
+        let named = commit(from)?;
+        let base = match named.clone() {
             Some(head) if revision == "HEAD" => head,
             Some(commit) => {
                 let tips: Vec<_> = [to.as_deref().unwrap_or("HEAD")].into_iter().chain(merging.as_deref()).collect();
@@ -53,12 +56,12 @@ impl Comparison {
             None => return Err(unknown(from)),
         };
         let (end, merging) = (to.map_or(State::WorkingCopy, State::Commit), merging.filter(|_| revision == "HEAD"));
-        Ok(Self { git: git.clone(), base, end, merging })
+        Ok(Self { git: git.clone(), named: named.unwrap_or_else(|| base.clone()), base, end, merging })
     }
 
-    /// The tree that the change starts from.
+    /// The tree of the revision that the change is held against, which may have moved on since the change left it.
     pub(crate) fn base(&self) -> Tree {
-        Tree { git: self.git.clone(), state: State::Commit(self.base.clone()) }
+        Tree { git: self.git.clone(), state: State::Commit(self.named.clone()) }
     }
 
     pub(crate) fn change(&self) -> Result<Change> {

@@ -67,7 +67,8 @@ impl Git {
     /// The paths in the index, without links and submodules.
     pub(crate) fn tracked_files(&self) -> Result<Vec<String>> {
         let listed = self.answer(&["ls-files", "--stage", "-z"])?;
-        let files = listed.split('\0').filter(|entry| entry.starts_with("100")).filter_map(|entry| entry.split_once('\t'));
+        let files =
+            listed.split('\0').filter(|entry| entry.starts_with("100")).filter_map(|entry| entry.split_once('\t'));
         let mut paths: Vec<_> = files.map(|(_, path)| path.to_owned()).collect();
         paths.dedup();
         Ok(paths)

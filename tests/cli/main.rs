@@ -26,6 +26,7 @@ mod programs;
 mod projects;
 mod recipes;
 mod released;
+mod replay;
 mod reports;
 mod rulefile;
 mod server;

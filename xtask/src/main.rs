@@ -6,6 +6,7 @@ mod coverage;
 mod home;
 mod inference;
 mod install_check;
+mod invariants;
 mod lint;
 mod local_model;
 mod postgres;
@@ -28,13 +29,15 @@ Checks:
   test [ARG]...            all tests, with a throw-away PostgreSQL; ARGs go to `cargo test`
   lint                     rustfmt, clippy, cargo check and tidy
   tidy                     import direction, file length, migrations, dependencies, the reference
+  invariants               this project's own rules: their examples, the whole tree, the last commit
   coverage                 line coverage of src, which must reach 97%
-  ci                       lint, test and coverage
+  ci                       lint, test, invariants and coverage
   reference                write docs/commands.md from --help
   install-check [--local]  install from the package and from git; --local also runs the embedded model
 
 Measurements of the release binary, or of the one that AGENTS_BINARY names:
-  bench [NAME]             time and memory: check, scale, validate, run, checkpoint, diff, hook
+  bench [NAME]             time and memory: check, scale, validate, run, checkpoint, diff, hook, edit,
+                           replay, growth
   score FOLDER [--judge]   accuracy on approaches.jsonl and commands.jsonl
   inference FOLDER         accuracy of inferred test coverage, on designs with citations
   local-model [PART]...    the embedded planner on goals 1 to 10, its `recall`, and its `speed` against llama-bench
@@ -48,8 +51,11 @@ fn main() -> ExitCode {
         ["test", ref rest @ ..] => test::run(rest),
         ["lint"] => lint::run(),
         ["tidy"] => tidy::run(),
+        ["invariants"] => invariants::run(),
         ["coverage"] => coverage::run(),
-        ["ci"] => lint::run().and_then(|()| test::run(&[])).and_then(|()| coverage::run()),
+        ["ci"] => {
+            lint::run().and_then(|()| test::run(&[])).and_then(|()| invariants::run()).and_then(|()| coverage::run())
+        }
         ["reference"] => reference::run(),
         ["install-check"] => install_check::run(false),
         ["install-check", "--local"] => install_check::run(true),

@@ -97,7 +97,8 @@ fn a_file_that_a_command_writes_is_a_change() {
             ("violated", "rm -r src"),
             ("violated", "rm -r out"),
             ("violated", "rm src/*/a.c"),
-            ("passed", "rm -r src/app /tmp/src"),
+            ("unverified", "rm -r src/app"),
+            ("passed", "rm -r /tmp/src"),
             ("passed", "cat src/gen/a.c"),
         ],
     );

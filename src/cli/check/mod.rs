@@ -10,10 +10,12 @@ use clap::ArgGroup;
 use self::change::{Asked, quoted};
 use self::report::Checked;
 use super::context::{Context, Target};
+use super::file_rules::FileFrom;
 use super::operator::Terminal;
 use super::output::{self, reports::ReportFormat};
 use super::{Exit, Failure, Result, input};
 use crate::gate::{Gate, GateError, Policy};
+use crate::invariant::Report;
 use crate::repo::{Git, patch};
 use crate::subject::Subject;
 
@@ -23,7 +25,7 @@ use crate::subject::Subject;
   agents check \"Rewrite the session cache in src/auth/\"
   agents check --file plan.md --format json
   agents check --command 'git push --force'
-  agents check --diff origin/main --format github
+  agents check --diff origin/main --trust --format github
   agents check --staged")]
 pub(super) struct Args {
     /// The approach, in English
@@ -41,6 +43,9 @@ pub(super) struct Args {
     /// Check what is staged for the next commit
     #[arg(long, group = "subject")]
     staged: bool,
+    /// Trust the rules file of the base revision, for CI
+    #[arg(long)]
+    trust: bool,
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
@@ -59,6 +64,9 @@ pub(super) struct Rules {
     /// Use the offline checks alone, even if a model is configured
     #[arg(long)]
     no_judge: bool,
+    /// Put the reader's blocks to the judge, which may lift them
+    #[arg(long, conflicts_with = "no_judge")]
+    appeal: bool,
     /// Exit 5 unless every invariant is decided
     #[arg(long)]
     strict: bool,
@@ -66,12 +74,16 @@ pub(super) struct Rules {
 
 impl Rules {
     pub(super) fn policy(&self, context: &mut Context, target: &Target) -> Result<Policy> {
+        self.policy_with(context, target, FileFrom::WorkingCopy)
+    }
+
+    fn policy_with(&self, context: &mut Context, target: &Target, file: FileFrom<'_>) -> Result<Policy> {
         let owner = context.owner(target)?;
         Ok(Policy {
             inline: input::inline_invariants(&self.invariants)?,
-            shared: context.file_rules(owner, super::file_rules::FileFrom::WorkingCopy)?,
+            shared: context.file_rules(owner, file)?,
             owner,
-            judge: if self.no_judge { None } else { context.settings.judge()? },
+            judge: if self.no_judge { None } else { context.settings.judge_for(self.appeal)? },
             strict: self.strict,
             waiver_reason: None,
         })
@@ -91,24 +103,20 @@ impl Args {
                 .unwrap_or_default();
         crate::reader::load_ahead();
         let mut context = Context::open()?;
-        let policy = self.rules.policy(&mut context, &self.target)?;
         let (folder, asked) = (context.folder()?, self.change(&Git::at(&context.copy.root), &text)?);
+        let base = asked.as_ref().and_then(|asked| asked.base.as_ref());
+        if self.trust && base.is_none() {
+            return Err(Failure::usage("--trust covers the rules file of a base revision, and here there is none")
+                .hint("give --diff REV, or run `agents trust` once"));
+        }
+        let file = base.map_or(FileFrom::WorkingCopy, |tree| FileFrom::Base { tree, is_trusted: self.trust });
+        let policy = self.rules.policy_with(&mut context, &self.target, file)?;
         let (name, subject) = match &asked {
             Some(asked) => ("diff", Subject::Change(&asked.change)),
             None if self.command.is_some() => ("command", Subject::Command(&text, &folder)),
             None => ("approach", Subject::Prose(&text)),
         };
-        let mut terminal = Terminal::default();
-        let cleared = Gate::new(&mut context.store, &mut terminal, policy).clear(name, subject);
-        terminal.stop_spinner();
-        let (report, doubt) = match cleared {
-            Ok(report) => (report, None),
-            Err(GateError::Blocked(stop)) => (stop.report, None),
-            Err(GateError::Undecided { stop, why }) => {
-                (stop.report.clone(), Some(Failure::from(GateError::Undecided { stop, why })))
-            }
-            Err(error) => return Err(error.into()),
-        };
+        let (report, doubt) = evaluate(&mut context, policy, name, subject)?;
         let file = self.file.as_deref().filter(|path| *path != "-");
         let file =
             file.map(|path| input::from_root(path).map(|from_root| (input::name(path), from_root))).transpose()?;
@@ -133,4 +141,24 @@ impl Args {
         }
         Ok(Some(asked))
     }
+}
+
+/// The verdicts, and why the gate could not tell if it could not.
+fn evaluate(
+    context: &mut Context,
+    policy: Policy,
+    name: &str,
+    subject: Subject<'_>,
+) -> Result<(Report, Option<Failure>)> {
+    let mut terminal = Terminal::default();
+    let cleared = Gate::new(&mut context.store, &mut terminal, policy).clear(name, subject);
+    terminal.stop_spinner();
+    Ok(match cleared {
+        Ok(report) => (report, None),
+        Err(GateError::Blocked(stop)) => (stop.report, None),
+        Err(GateError::Undecided { stop, why }) => {
+            (stop.report.clone(), Some(Failure::from(GateError::Undecided { stop, why })))
+        }
+        Err(error) => return Err(error.into()),
+    })
 }

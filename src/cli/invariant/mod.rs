@@ -8,6 +8,7 @@ mod list;
 mod preview;
 mod remove;
 mod show;
+mod test;
 mod values;
 mod whose;
 
@@ -19,6 +20,7 @@ pub(super) enum Command {
     List(list::Args),
     Show(show::Args),
     Edit(edit::Args),
+    Test(test::Args),
     Remove(remove::Args),
     Import(import::Args),
     Export(export::Args),
@@ -31,6 +33,7 @@ impl Command {
             Self::List(args) => args.run(),
             Self::Show(args) => args.run(),
             Self::Edit(args) => args.run(),
+            Self::Test(args) => args.run(),
             Self::Remove(args) => args.run(),
             Self::Import(args) => args.run(),
             Self::Export(args) => args.run(),

@@ -4,7 +4,7 @@ use super::section::{Parsed, PatchError, Section};
 use crate::paths;
 
 pub(crate) const BEGIN: &str = "*** Begin Patch";
-pub(crate) const END: &str = "*** End Patch";
+const END: &str = "*** End Patch";
 
 /// Models often leave the envelope inside the `<<EOF` of a shell command, which Codex forgives.
 pub(super) fn opens(patch: &str) -> bool {

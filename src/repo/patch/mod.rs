@@ -8,7 +8,7 @@ mod unified;
 
 use std::io::Read;
 
-pub(crate) use envelope::{BEGIN, END};
+pub(crate) use envelope::BEGIN;
 pub(crate) use section::PatchError;
 use section::Section;
 

@@ -141,3 +141,14 @@ fn every_spelling_of_the_origin_finds_the_project() {
         world.agents("check --command 'git push -f'").within(folder).code(3);
     }
 }
+
+#[test]
+fn a_branch_from_before_the_rules_file_is_held_to_the_base_s_rules() {
+    let world = diverged();
+    world.git("switch main");
+    world.add("--shared --name nothing-new --forbid-pattern 'fn new' 'Nichts Neues'");
+    world.commit();
+    world.git("switch feature");
+    world.agents("check --diff main --trust").code(3).out("nothing-new").err("differs from the base");
+    world.agents("check --command ls --trust").code(2).err("--trust covers the rules file of a base revision");
+}

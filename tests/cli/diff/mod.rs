@@ -195,7 +195,12 @@ fn prose_after_a_patch_does_not_pass_unseen() {
 
 #[test]
 fn a_file_of_many_megabytes_is_read_to_its_end() {
-    let world = repository();
+    let world = World::new();
+    world.write(
+        ".agents/invariants.toml",
+        "version = 2\n[[invariant]]\ntext = 'Finish'\ncheck = [{ adds = 'FIXME' }]\n",
+    );
+    world.repository();
     world.write("dump.sql", format!("{}\n\0FIXME\n", "x".repeat(8_500_000)));
     assert_eq!(places(&world, ""), ["dump.sql:2"]);
 }
