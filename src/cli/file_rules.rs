@@ -93,11 +93,14 @@ impl Context {
 
     /// The invariants with these ids or names; with none, all that are in force here.
     pub(super) fn rules_named(&mut self, names: &[String]) -> Result<Vec<Invariant>> {
+        let owner = self.owner(&Target::default())?;
+        // A faulty file must not stand in the way of what is asked for by its id.
+        let are_ids = !names.is_empty() && names.iter().all(|name| Id::parse(name).is_some());
+        let in_force = if are_ids { Vec::new() } else { self.rules_in_force(owner)? };
         if names.is_empty() {
-            let owner = self.owner(&Target::default())?;
-            return self.rules_in_force(owner);
+            return Ok(in_force);
         }
-        let mut rules = names.iter().map(|name| self.invariant_named(name)).collect::<Result<Vec<_>>>()?;
+        let mut rules = names.iter().map(|name| self.find(&in_force, name)).collect::<Result<Vec<_>>>()?;
         let mut seen = FxHashSet::default();
         rules.retain(|rule| seen.insert(rule.id));
         Ok(rules)
@@ -105,18 +108,22 @@ impl Context {
 
     /// The invariant with this id, or the one with this name that takes precedence here.
     pub(super) fn invariant_named(&mut self, name: &str) -> Result<Invariant> {
-        let owner = self.owner(&Target::default())?;
-        self.invariant_of(owner, name)
+        self.invariant_for(&Target::default(), name)
     }
 
-    pub(super) fn invariant_of(&mut self, owner: Owner, name: &str) -> Result<Invariant> {
+    pub(super) fn invariant_for(&mut self, target: &Target, name: &str) -> Result<Invariant> {
+        let owner = self.owner(target)?;
+        let in_force = if Id::parse(name).is_some() { Vec::new() } else { self.rules_in_force(owner)? };
+        self.find(&in_force, name)
+    }
+
+    fn find(&mut self, in_force: &[Invariant], name: &str) -> Result<Invariant> {
         if let Some(id) = Id::parse(name) {
             return Ok(self.store.invariants().get(id)?);
         }
-        let mut named = self.rules_in_force(owner)?;
-        named.retain(|rule| rule.details.name.as_deref() == Some(name));
+        let named = in_force.iter().filter(|rule| rule.details.name.as_deref() == Some(name));
         // A file that is not trusted shadows no name.
-        let first = named.into_iter().min_by_key(|rule| !rule.is_trusted);
+        let first = named.min_by_key(|rule| !rule.is_trusted).cloned();
         Ok(first.ok_or_else(|| StoreError::UnknownInvariant(name.to_owned()))?)
     }
 

@@ -50,7 +50,7 @@ impl Draft {
     pub(crate) fn add(&mut self, new: NewInvariant) -> Result<(), FileError> {
         let rule = writer::rule(&self.keys(new));
         // As text, so that a comment at the end of the file stays above it.
-        let text = self.edited(true, |_| String::new())?;
+        let text = self.edited(|_| String::new())?;
         self.take(&format!("{}\n{rule}", text.trim_end()))
     }
 
@@ -59,7 +59,7 @@ impl Draft {
         let (before, after) = (self.keys(old.definition()), self.keys(new));
         let name = old.id.to_string();
         let Some(at) = self.file.position(&name) else { return Ok(()) };
-        let text = self.edited(true, |rules| {
+        let text = self.edited(|rules| {
             let Some(table) = rules.get_mut(at) else { return String::new() };
             // A name that came from the words must outlive them.
             table.entry("name").or_insert_with(|| name.into());
@@ -76,8 +76,7 @@ impl Draft {
     pub(crate) fn remove(&mut self, names: &[String]) -> Result<(), FileError> {
         let mut positions: Vec<_> = names.iter().filter_map(|name| self.file.position(name)).collect();
         positions.sort_by(|a, b| b.cmp(a));
-        let is_emptied = positions.len() == self.file.rules.len();
-        let text = self.edited(is_emptied, |rules| {
+        let text = self.edited(|rules| {
             let mut at_end = String::new();
             for at in positions {
                 let above = rules.get(at).map(comments_above).unwrap_or_default();
@@ -107,7 +106,7 @@ impl Draft {
     }
 
     /// The text after `edit`, which returns comments for the end of the file.
-    fn edited(&self, sets_version: bool, edit: impl FnOnce(&mut ArrayOfTables) -> String) -> Result<String, FileError> {
+    fn edited(&self, edit: impl FnOnce(&mut ArrayOfTables) -> String) -> Result<String, FileError> {
         let source = Source { name: RULES_FILE, text: self.text() };
         let mut document: DocumentMut =
             self.text().parse().map_err(|error: toml_edit::TomlError| source.fault(0, error.message()))?;
@@ -116,7 +115,8 @@ impl Draft {
         let mut rules = written.unwrap_or_default();
         let trailing = edit(&mut rules) + document.trailing().as_str().unwrap_or_default();
         document.set_trailing(trailing);
-        if sets_version {
+        // A new key would go above the comments at the top, so it is added only where the file would be empty.
+        if document.contains_key("version") || rules.is_empty() {
             set(&mut document, "version", &VERSION.into());
         }
         document.insert("invariant", Item::ArrayOfTables(rules));

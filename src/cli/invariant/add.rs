@@ -109,8 +109,7 @@ pub(super) fn validated(new: NewInvariant) -> Result<NewInvariant> {
 
 /// The invariant that `--overrides` names. The store cannot tell whether a file's rule may be overridden, or override.
 pub(super) fn overridden(context: &mut Context, target: &Target, scope: Scope, name: &str) -> Result<Id> {
-    let owner = context.owner(target)?;
-    let lower = context.invariant_of(owner, name)?;
+    let lower = context.invariant_for(target, name)?;
     if !scope.outranks(lower.scope) {
         return Err(StoreError::CannotOverride { scope, target: lower.id }.into());
     }

@@ -319,6 +319,11 @@ fn what_is_no_rule_is_left_out_with_its_reason() {
 }
 
 #[test]
+fn a_very_long_line_of_markup_is_left_out() {
+    assert_eq!(rules(&format!("# Shop\n{}\n\n- Never force push", "<div>".repeat(20_000))), ["Never force push"]);
+}
+
+#[test]
 fn a_rule_is_found_among_commands_maps_and_tables() {
     check(&[
         (

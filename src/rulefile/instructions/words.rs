@@ -9,6 +9,8 @@ use crate::reader::looks_like_rule;
 
 const FILE: &str = include_str!("../../../data/instructions.txt");
 const ENGLISH: &str = include_str!("../../../data/english.txt");
+/// In bytes. Whether a sentence is a rule shows well before this.
+const LONGEST_SENTENCE: usize = 1_000;
 
 /// The phrases under a key of the data file.
 fn phrases(key: &str) -> &'static [Words] {
@@ -160,7 +162,8 @@ pub(super) fn is_plain_rule(text: &str) -> bool {
 
 /// Whether it states a convention, as "We use pnpm" and "Tabs only" do.
 pub(super) fn is_custom(text: &str) -> bool {
-    Words::of(text).has("custom") || looks_like_rule(text)
+    // The reader is made for the length of a rule, and takes far too long on a line of generated markup.
+    Words::of(text).has("custom") || looks_like_rule(&text[..text.floor_char_boundary(LONGEST_SENTENCE)])
 }
 
 /// Whether a sentence needs the one before it: "It breaks CI", "Do not edit them", "Use pnpm instead".
