@@ -135,5 +135,6 @@ fn imports(block: &Block) -> impl Iterator<Item = (usize, &str)> {
 }
 
 fn is_prose(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| ["md", "mdc", "txt"].iter().any(|known| extension == *known))
+    path.extension()
+        .is_some_and(|extension| ["md", "mdc", "txt"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
