@@ -13,7 +13,10 @@ use crate::paths;
 use crate::repo::{ChangeKind, Edit, FileChange, FileText};
 use crate::shell::{Alteration, Content, Folder, Script};
 use crate::subject::{Deeds, Extent, Run, Touch, touches_of};
+use crate::text::MEGABYTE;
 
+/// One text can go into any number of files.
+const MAX_WRITTEN_BYTES: usize = 64 * MEGABYTE;
 const UNSHOWN: &str = "the command does not show its text";
 
 pub(super) fn deeds<'a>(command: &str, folder: &Folder) -> Deeds<'a> {
@@ -47,8 +50,14 @@ pub(crate) struct Carried {
 impl Carried {
     /// `script` starts in `folder`. Without a root, no disk is looked at, and no file is taken to exist.
     pub(crate) fn by(script: &Script, folder: &Folder) -> Self {
-        let mut draft =
-            Draft { folder, files: Vec::new(), open: FxHashMap::default(), carried: Self::default(), patches: 0 };
+        let mut draft = Draft {
+            folder,
+            files: Vec::new(),
+            open: FxHashMap::default(),
+            carried: Self::default(),
+            patches: 0,
+            written_bytes: 0,
+        };
         for run in &script.invocations {
             run.alterations.iter().for_each(|alteration| draft.alter(alteration, &run.span));
         }
@@ -65,10 +74,10 @@ struct Draft<'a> {
     open: FxHashMap<String, usize>,
     carried: Carried,
     patches: usize,
+    written_bytes: usize,
 }
 
 /// All that the line writes into one file.
-#[derive(Clone)]
 struct Written {
     path: String,
     span: Range<usize>,
@@ -84,15 +93,15 @@ struct Written {
 impl Draft<'_> {
     fn alter(&mut self, alteration: &Alteration, span: &Range<usize>) {
         match alteration {
-            Alteration::Write(path, content) => self.write(path, span).replace(content),
-            Alteration::Append(path, content) => self.write(path, span).append(content),
+            Alteration::Write(path, content) => self.write(path, content, false, span),
+            Alteration::Append(path, content) => self.write(path, content, true, span),
             Alteration::Rewrite(path) => {
-                let file = self.write(path, span);
+                let file = self.file(path, span);
                 file.exists |= file.is_appended;
                 file.is_whole = false;
             }
             Alteration::Delete(path) => {
-                let change = self.on_disk(path).filter(|file| Path::new(file).is_file());
+                let change = on_disk(path, self.folder).filter(|file| Path::new(file).is_file());
                 self.delete(path, change.map(|file| edited(path, ChangeKind::Delete, Edit::Delete, Some(file))), span);
             }
             Alteration::Copy { source, target, keeps_source } => self.copy(source, target, *keeps_source, span),
@@ -106,11 +115,19 @@ impl Draft<'_> {
         }
     }
 
-    fn on_disk(&self, path: &str) -> Option<String> {
-        on_disk(path, self.folder)
+    fn write(&mut self, path: &str, content: &Content, appends: bool, span: &Range<usize>) {
+        let text = content.text().filter(|_| self.written_bytes <= MAX_WRITTEN_BYTES);
+        self.written_bytes += text.map_or(0, str::len);
+        let file = self.file(path, span);
+        if !appends {
+            (file.is_appended, file.is_whole) = (false, true);
+            file.text.clear();
+        }
+        file.is_whole &= text.is_some();
+        file.text.extend(text);
     }
 
-    fn write(&mut self, path: &str, span: &Range<usize>) -> &mut Written {
+    fn file(&mut self, path: &str, span: &Range<usize>) -> &mut Written {
         let position = *self.open.entry(path.to_owned()).or_insert(self.files.len());
         if position == self.files.len() {
             let (path, span, text) = (path.to_owned(), span.clone(), String::new());
@@ -128,12 +145,13 @@ impl Draft<'_> {
 
     /// Only a text that the line spells out is followed into a copy: a backup adds nothing that is new.
     fn copy(&mut self, source: &str, target: &str, keeps_source: bool, span: &Range<usize>) {
-        let is = |path: &str, test: fn(&Path) -> bool| self.on_disk(path).is_some_and(|file| test(Path::new(&file)));
+        let is =
+            |path: &str, test: fn(&Path) -> bool| on_disk(path, self.folder).is_some_and(|file| test(Path::new(&file)));
         let into_folder = target.is_empty() || is(target, Path::is_dir);
         let target = &if into_folder { paths::join(target, paths::file_name(source)) } else { target.to_owned() };
         let written = self.open.get(source).map(|&position| &self.files[position]);
         if !keeps_source && written.is_none() && is(source, Path::is_file) && !is(target, Path::exists) {
-            let same = edited(target, ChangeKind::Create, Edit::Append(String::new()), self.on_disk(source));
+            let same = edited(target, ChangeKind::Create, Edit::Append(String::new()), on_disk(source, self.folder));
             return same
                 .renamed_from(source.to_owned())
                 .into_iter()
@@ -141,7 +159,7 @@ impl Draft<'_> {
         }
         let spelled = written.filter(|file| file.is_whole && !file.is_appended);
         let content = spelled.map_or(Content::Unseen, |file| Content::Given(file.text.as_str().into(), None));
-        self.write(target, span).replace(&content);
+        self.write(target, &content, false, span);
         if !keeps_source {
             self.delete(source, None, span);
         }
@@ -153,19 +171,6 @@ impl Draft<'_> {
 }
 
 impl Written {
-    fn replace(&mut self, content: &Content) {
-        (self.is_appended, self.is_whole) = (false, true);
-        self.text.clear();
-        self.append(content);
-    }
-
-    fn append(&mut self, content: &Content) {
-        match content {
-            Content::Given(text, _) if self.text.len() < crate::text::MAX_TEXT_BYTES => self.text.push_str(text),
-            _ => self.is_whole = false,
-        }
-    }
-
     fn touch(self, folder: &Folder) -> Touch<'static> {
         let file = on_disk(&self.path, folder);
         let exists = self.exists || file.as_ref().is_some_and(|file| Path::new(file).exists());
@@ -199,4 +204,49 @@ fn edited(path: &str, kind: ChangeKind, edit: Edit, file: Option<String>) -> Fil
 fn touch(mut file: FileChange, extent: Extent, span: Range<usize>) -> Touch<'static> {
     file.by_hand = true;
     Touch { file: Cow::Owned(file), extent, certainty: Certainty::Sure, span: Some(span) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each touch with its texts, which end in `?` where they are not whole.
+    fn changes(folder: &Folder, command: &str) -> String {
+        let text = |text: &FileText| {
+            let known: String = text.pieces.iter().map(|piece| piece.text.replace('\n', "/")).collect();
+            known + if text.gap.is_some() { "?" } else { "" }
+        };
+        let show = |Touch { file, .. }: &Touch<'_>| format!("{file}: {} > {}", text(file.before()), text(file.after()));
+        deeds(command, folder).touches.iter().map(show).collect::<Vec<_>>().join("; ")
+    }
+
+    #[test]
+    fn a_line_s_writes_add_up_to_one_change_for_each_file() {
+        let top = tempfile::tempdir().unwrap();
+        let root = top.path().join("shop").to_string_lossy().replace('\\', "/");
+        ["shop/lib", "other/.git"].map(|folder| std::fs::create_dir_all(top.path().join(folder)).unwrap());
+        std::fs::write(top.path().join("shop/a"), "old\n").unwrap();
+        let folder = Folder { current: root.clone(), root, ..Folder::default() };
+        for (command, expected) in [
+            ("echo x >> a; echo y >> a", "modify a: old/ > old/x/y/"),
+            ("echo x >> a; echo y > a", "modify a: old/ > y/"),
+            ("echo x > b; date >> b", "create b:  > x/?"),
+            ("date > b; sed -i s/a/b/ c", "create b: ? > ?; modify c: ? > ?"),
+            ("rm a lib", "delete a: old/ > ; delete lib: ? > ?"),
+            ("mv a lib", "delete a: old/ > old/; create lib/a: old/ > old/"),
+            ("echo x > b; mv b a", "create b:  > x/; modify a: old/ > x/; delete b: ? > ?"),
+            ("cp a b; chmod +x a", "create b: ? > ?; modify a: ? > ?"),
+            ("patch -R <<E\n--- /dev/null\n+++ b/a\n@@ -0,0 +1 @@\n+old\nE", "delete a: old/ > "),
+            ("patch -R <<E\n--- a/b\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\nE", "create b:  > x/"),
+        ] {
+            assert_eq!(changes(&folder, command), expected, "{command}");
+        }
+        assert!(changes(&folder, "echo x > ../other/a").ends_with("other/a: ? > ?"));
+        assert!(changes(&folder, "echo x > ../a").ends_with("/a:  > x/"));
+    }
+
+    #[test]
+    fn without_a_root_no_file_is_read() {
+        assert_eq!(changes(&Folder::default(), "echo x >> Cargo.toml"), "create Cargo.toml:  > x/");
+    }
 }

@@ -46,7 +46,7 @@ impl Content {
         Self::Given(text.into(), None)
     }
 
-    pub(super) fn text(&self) -> Option<&str> {
+    pub(crate) fn text(&self) -> Option<&str> {
         if let Self::Given(text, _) = self { Some(text) } else { None }
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn touched(run: &Invocation) -> Vec<Touch> {
             "run" => Access::Run,
             "stage" => Access::Stage,
             // `git rm --cached` and `git restore --staged` leave the file as it is.
-            _ if run.is_rehearsal() || run.has("--cached") || (run.has("--staged") && !run.has("--worktree")) => {
+            _ if run.is_rehearsal() || run.has("--cached") || run.only_unstages() => {
                 continue;
             }
             "create" => Access::Create,
@@ -57,6 +57,8 @@ fn select(run: &Invocation, operands: &[String], which: &str) -> Vec<String> {
         "all" => operands.to_vec(),
         "first" => operands.iter().take(1).cloned().collect(),
         "sources" => sources.to_vec(),
+        // The mode of `chmod -x` looks like a flag.
+        "files" if run.program == "chmod" && ["-r", "-w", "-x"].iter().any(|mode| run.has(mode)) => operands.to_vec(),
         "files" => operands.iter().skip(usize::from(!run.has("--expression"))).cloned().collect(),
         "last" => match last {
             [folder] if folder.ends_with('/') || folder == "." => {

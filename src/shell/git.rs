@@ -10,7 +10,8 @@ pub(super) fn interpret(run: &mut Invocation, checked_out: &mut Option<String>, 
     let current = run.branches.clone();
     match &*run.subcommand().to_lowercase() {
         "checkout" | "switch" if !run.is_rehearsal() => {
-            let created = ["-b", "-B", "--create", "--orphan"].into_iter().find_map(|flag| run.value(flag));
+            let created =
+                ["-b", "-B", "--create", "--force-create", "--orphan"].into_iter().find_map(|flag| run.value(flag));
             let name = created.or(run.words.get(1).map(String::as_str)).filter(|name| *name != "-");
             run.branches = named(run, name);
             if is_at_home {
@@ -22,6 +23,7 @@ pub(super) fn interpret(run: &mut Invocation, checked_out: &mut Option<String>, 
         "branch" if run.words.len() > 1 && !run.has("--list") => {
             let count = if run.has("--delete") || run.spells("-D") || run.has("--move") { usize::MAX } else { 1 };
             run.branches = named(run, run.words[1..].iter().take(count).map(String::as_str));
+            checked_out.take_if(|_| is_at_home && (run.has("--move") || run.spells("-M")));
         }
         "rebase" if run.words.len() > 2 => run.branches = named(run, [&*run.words[2]]),
         "commit" | "merge" | "rebase" | "reset" | "cherry-pick" | "revert" => {

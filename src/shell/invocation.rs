@@ -119,6 +119,16 @@ impl Invocation {
         self.is_written_out(word) && !word.contains(['*', '?']) && word != "{}" && !word.is_empty()
     }
 
+    /// Whether it is a `git checkout` of files, which is read as the `git restore` that it equals.
+    pub(super) fn restores_by_checkout(&self) -> bool {
+        self.program == "git" && self.subcommand() == "restore" && self.spelled.iter().any(|word| word == "checkout")
+    }
+
+    /// Whether it is a `git restore` that leaves the files as they are.
+    pub(super) fn only_unstages(&self) -> bool {
+        self.has("--staged") && !self.has("--worktree")
+    }
+
     /// Whether `xargs` adds operands to those that are written.
     pub(crate) fn has_hidden_operands(&self) -> bool {
         self.setting.iter().any(|wrapper| wrapper == "xargs")

@@ -46,8 +46,7 @@ pub(super) fn take_query(run: &mut Invocation) {
 
 /// Rewrites `find DIR -name GLOB …` as `find DIR/**/GLOB`, and returns each `-exec` command as `xargs` would run it.
 pub(super) fn split_find(run: &mut Invocation) -> Vec<Vec<String>> {
-    // One `find` that another runs is not followed, so that they cannot nest without end.
-    if run.program != "find" || run.fed_by.iter().filter(|feeder| *feeder == "find").count() > 1 {
+    if run.program != "find" {
         return Vec::new();
     }
     let words = &run.spelled;

@@ -79,6 +79,7 @@ impl CommandPattern {
             && self.absent.iter().all(|&absent| match absent {
                 "*" => run.words.len() <= wanted.words.len() && !run.wraps,
                 "=" => run.assignments.is_empty(),
+                "--staged" => !run.only_unstages(),
                 word if !word.starts_with('-') => !run.words.iter().any(|found| fits(word, found)),
                 flag => match flag.split_once('=') {
                     Some((name, value)) => {
@@ -119,7 +120,8 @@ impl CommandPattern {
         // Where a program has no subcommands, as `rm` has none, its operands come in any order.
         let has_operands = FILES.about(&run.program).any(|(command, _)| command == run.program);
         let reach = if has_operands || self.has_gap { run.words.len() } else { run.doubtful_words + 1 };
-        let Some(start) = run.words.iter().take(reach).position(|word| fits(first, word)) else { return false };
+        let is_first = |word: &String| fits(first, word) || (first == "checkout" && run.restores_by_checkout());
+        let Some(start) = run.words.iter().take(reach).position(is_first) else { return false };
         let mut rest = run.words[start + 1..].iter();
         others.iter().all(|want| rest.any(|word| fits(want, word)))
     }

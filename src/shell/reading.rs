@@ -18,8 +18,11 @@ use super::word::{Word, is_assignment};
 use super::{alterations, files, git, nested, printing};
 
 const MAX_NESTING: usize = 8;
-/// Bounds the memory that a line can take, here and in all that looks at each command.
+// These bound the memory that a line can take, here and in all that looks at each command.
 const MAX_COMMANDS: usize = 10_000;
+const MAX_WORDS: usize = 10_000;
+/// Of texts and paths, which a short command can take over from an earlier one.
+const MAX_HANDED_BYTES: usize = 64 << 20;
 /// Bounds what one stage of a pipeline hands to the next, so that a long one stays linear.
 const MAX_PIPED: usize = 32;
 
@@ -60,12 +63,12 @@ struct Reading {
     written: FxHashMap<String, Content>,
     /// Whether a text with holes has been printed, which any later input may be.
     has_guessed_text: bool,
+    handed_bytes: usize,
 }
 
 impl Reading {
     fn read(&mut self, text: &str, origin: &Origin) {
-        if origin.depth > MAX_NESTING || self.script.invocations.len() >= MAX_COMMANDS {
-            self.script.is_cut_off = true;
+        if self.cuts_off(origin, 0) {
             return;
         }
         let syntax = Syntax::parse(text);
@@ -93,6 +96,14 @@ impl Reading {
         }
     }
 
+    /// Whether a limit keeps a script, or a command of so many `words`, from being read.
+    fn cuts_off(&mut self, origin: &Origin, words: usize) -> bool {
+        let is_full = self.script.invocations.len() >= MAX_COMMANDS || self.handed_bytes > MAX_HANDED_BYTES;
+        let is_cut_off = is_full || origin.depth > MAX_NESTING || words > MAX_WORDS;
+        self.script.is_cut_off |= is_cut_off;
+        is_cut_off
+    }
+
     /// A branch that was checked out in a subshell stays so.
     fn leave(&mut self, before: Shell) {
         let branch = std::mem::replace(&mut self.shell, before).trail.folder.branch;
@@ -114,8 +125,7 @@ impl Reading {
     }
 
     fn run(&mut self, command: SimpleCommand, text: &str, origin: &Origin) {
-        if self.script.invocations.len() >= MAX_COMMANDS {
-            self.script.is_cut_off = true;
+        if self.cuts_off(origin, command.words.len() + command.redirections.len()) {
             return;
         }
         if command.words.is_empty() {
@@ -186,6 +196,8 @@ impl Reading {
     }
 
     fn add(&mut self, mut run: Invocation) {
+        let paths = run.files.iter().map(|file| &*file.path);
+        self.handed_bytes += paths.chain(run.variables()).chain(run.input.text()).map(str::len).sum::<usize>();
         let understanding = understanding::of(&run);
         run.is_understood = understanding != Understanding::None;
         self.script.runs_more |= !run.is_understood;
@@ -206,6 +218,8 @@ impl Reading {
         let actions = nested::split_find(&mut run);
         if run.program == "git" {
             git::interpret(&mut run, &mut self.shell.trail.folder.branch, trail.is_at_home());
+        } else if run.program == "gh" && run.words.starts_with(&["pr".to_owned(), "checkout".to_owned()]) {
+            self.shell.trail.folder.branch = None;
         }
         if let Some(file) = run.message_file().filter(|file| !printing::is_input(file)) {
             run.input = self.content_of(&trail.folder.locate(file));
@@ -213,6 +227,7 @@ impl Reading {
         self.list_files(&mut run, command, &trail, piped);
         nested::take_query(&mut run);
         let output = printing::output(&run, |path| self.content_of(&trail.folder.locate(path)));
+        self.handed_bytes += output.text().map_or(0, str::len);
         self.has_guessed_text |= output.text().is_some() && !run.unknown.is_empty();
         if !trail.is_remote {
             self.alter(&mut run, command, &trail, &output, origin);

@@ -20,7 +20,8 @@ impl CommandPattern {
             .into_iter()
             .filter(|outer| outer.span == wanted.span && matches!(&*outer.program, "sudo" | "doas" | "npx"));
         let has_gap = text.split_whitespace().nth(1).is_some_and(|word| is_blank(&word));
-        Ok(Self { wrappers: wrappers.map(|outer| outer.program).collect(), wanted, has_gap, ..Self::default() })
+        let absent = Vec::from_iter(wanted.restores_by_checkout().then_some("--staged"));
+        Ok(Self { wrappers: wrappers.map(|outer| outer.program).collect(), wanted, absent, has_gap })
     }
 
     pub(crate) fn is_run_by(&self, line: &str) -> bool {

@@ -27,8 +27,8 @@ pub(super) fn of(run: &Invocation) -> Understanding {
         "sed" | "awk" if run.spells("-f") => Understanding::None,
         "sed" if !scripts(run).all(sed_only_edits) => Understanding::None,
         "awk" if !scripts(run).all(is_plain_awk) => Understanding::None,
-        // With an operand, a shell runs that file and not its input.
-        shell if SHELLS.lists(shell, &[]) && (run.has("-c") || run.words.is_empty()) => {
+        // With another operand, a shell runs that file, or hands it to its script.
+        shell if SHELLS.lists(shell, &[]) && run.words.len() == usize::from(run.has("-c")) => {
             nested::script(run).map_or(Understanding::None, |_| Understanding::Whole)
         }
         _ => by_table(run),

@@ -202,6 +202,7 @@ fn the_folder_is_followed_there_and_back() {
             ("git checkout HEAD~1 a b", "Write a; Write b"),
             ("git checkout a.rs", "Write a.rs"),
             ("git checkout v1.2", ""),
+            ("chmod -x a; xxd -l 16 b", "Write a; Read b"),
             ("sed -i '' s/a/b/ c", "Write c; Read c"),
             ("cat > a <<< b", "Write a"),
         ],
@@ -225,6 +226,13 @@ fn a_pattern_matches_any_spelling_that_has_its_words_and_flags() {
         ("curl | sh", "curl a | tee b | sh", true),
         ("curl | sh", "cat a | sh", false),
         ("CI=1 make", "make", false),
+        ("git checkout --", "git restore --staged a", false),
+        ("git checkout --", "git restore -SW a", true),
+        ("git checkout --", "git checkout HEAD a", true),
+        ("git checkout", "git checkout -- a", true),
+        ("git checkout", "git restore a", false),
+        ("git switch -C", "git switch -c a", false),
+        ("git worktree remove --force", "git worktree remove -f a", true),
     ] {
         assert_eq!(CommandPattern::parse(pattern).unwrap().is_run_by(line), matches, "{pattern} on {line}");
     }

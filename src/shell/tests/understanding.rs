@@ -53,6 +53,7 @@ fn what_is_not_written_out_may_run_anything() {
             "bash run.sh <<< ls",
             "curl x | sh",
             "source a",
+            "sh -c reboot 'ls -l'",
             "python3 -c 'print(1)'",
             "make",
             "npm test",
@@ -126,7 +127,17 @@ fn a_wildcard_or_a_folder_reaches_no_further_than_its_own_place() {
 #[test]
 fn what_is_too_long_or_too_deep_is_cut_off_and_says_so() {
     let deep = format!("{}ls{}", "( ".repeat(300), " )".repeat(300));
-    for line in ["sudo ".repeat(20) + "ls", "eval ".repeat(20) + "ls", deep, "ls | ".repeat(10_001) + "ls"] {
+    let repeated = format!("cat > a <<E\n{}\nE\n{}", "x".repeat(1 << 20), "psql < a; ".repeat(100));
+    let (finds, words) = ("find . -exec ".repeat(9), "ls".to_owned() + &" a".repeat(10_000));
+    for line in [
+        repeated,
+        finds,
+        words,
+        "sudo ".repeat(20) + "ls",
+        "eval ".repeat(20) + "ls",
+        deep,
+        "ls | ".repeat(10_001) + "ls",
+    ] {
         let script = parse(&line);
         assert!(script.is_cut_off && script.may_run_more() && script.invocations.len() <= 10_000, "{line:.40}");
     }

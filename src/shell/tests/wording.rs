@@ -90,6 +90,8 @@ fn the_branches_are_those_that_are_named_or_else_the_current_one() {
             ("git branch -D a b", "a b"),
             ("git rebase main a", "a"),
             ("git push --all", "?"),
+            ("gh pr checkout 3; git push", "?"),
+            ("git branch -m new; git push", "?"),
             ("git push origin $branch", "?"),
             ("git checkout - && git commit", "?"),
             ("git -C ../other commit", "?"),
