@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::reason;
 use crate::cli::context::{Context, Target};
+use crate::cli::file_rules::FileFrom;
 use crate::cli::settings::{config_file, variable};
 use crate::cli::{Exit, Failure, Result, input, output};
 use crate::gate::{Gate, GateError, Judge, Policy, Unattended};
@@ -104,9 +105,10 @@ fn decide(payload: &Payload, judge: bool) -> Result<Answer> {
     let mut context = Context::open_in(existing.unwrap_or(Path::new(&session)))?;
     let work = Work::of(act, Path::new(&session), dirs::home_dir().as_deref()).map_err(Failure::failed)?;
     let copies = checkouts(&context.copy, &work)?;
+    let policy = policy_of(&mut context)?;
     let mut guard = Guard {
-        owner: context.owner(&Target::default())?,
-        shared: &[],
+        owner: policy.owner,
+        shared: &policy.shared,
         database: context.settings.database()?,
         store: &mut context.store,
         config: config_file(),
@@ -116,11 +118,14 @@ fn decide(payload: &Payload, judge: bool) -> Result<Answer> {
         return Ok(Answer::Block(reason::reserved(&deed)));
     }
     let unnamed = || Failure::failed("the hook is set to ask a judge, and no model is named for that");
-    let judge: Option<Judge> = judge.then(|| context.settings.judge()?.ok_or_else(unnamed)).transpose()?;
+    let judge = judge.then(|| context.settings.judge()?.ok_or_else(unnamed)).transpose()?;
+    let judge = judge.map(|judge| Judge { needs_a_mark: true, ..judge });
     let mut verdicts = Vec::new();
+    let mut of_session = Some(policy);
     for copy in &copies {
         context.copy = copy.clone();
-        match evaluate(&mut context, &work, &copies, judge.clone())? {
+        let policy = of_session.take().map_or_else(|| policy_of(&mut context), Ok)?;
+        match evaluate(&mut context, &work, &copies, Policy { judge: judge.clone(), ..policy })? {
             Ok(found) => verdicts.extend(found),
             Err(reason) => return Ok(Answer::Block(reason)),
         }
@@ -134,12 +139,19 @@ fn decide(payload: &Payload, judge: bool) -> Result<Answer> {
     Ok(Answer::Pass(reason::warned(verdicts)))
 }
 
+/// The invariants of the context's checkout, with no judge.
+fn policy_of(context: &mut Context) -> Result<Policy> {
+    let owner = context.owner(&Target::default())?;
+    let shared = context.file_rules(owner, FileFrom::Hook)?;
+    Ok(Policy { owner, inline: Vec::new(), shared, judge: None, strict: false, waiver_reason: None })
+}
+
 /// The verdicts under the invariants of the context's checkout, which is one of `copies`; or the reason for a block.
 fn evaluate(
     context: &mut Context,
     work: &Work,
     copies: &[WorkingCopy],
-    judge: Option<Judge>,
+    policy: Policy,
 ) -> Result<std::result::Result<Vec<Verdict>, String>> {
     let copy = &context.copy;
     // The session's rules reach into other repositories, but each worktree speaks for its own files.
@@ -148,8 +160,6 @@ fn evaluate(
     let foreign: Vec<_> = foreign.map(|other| Path::new(&other.root)).collect();
     let (folder, changes) =
         (work.folder(&copy.root, repo::current_branch(&copy.root)?), work.changes(&copy.root, &foreign));
-    let owner = context.owner(&Target::default())?;
-    let policy = Policy { owner, inline: Vec::new(), shared: Vec::new(), judge, strict: false, waiver_reason: None };
     let (mut operator, mut verdicts) = (Unattended, Vec::new());
     let mut gate = Gate::new(&mut context.store, &mut operator, policy);
     let subjects = [

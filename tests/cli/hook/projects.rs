@@ -92,3 +92,19 @@ fn the_current_plan_can_permit_what_the_project_forbids() {
     write(&world, "src/auth/messages.rs", "").code(0);
     write(&world, "src/auth/session.rs", "").code(2);
 }
+
+#[test]
+fn the_repository_s_file_of_rules_holds_with_no_import() {
+    let world = World::new();
+    let rules = "version = 2\n[[invariant]]\nname = 'no-prints'\ntext = 'Keep the output clean'\n\
+        [[invariant.check]]\npaths = ['*.js']\nadds = { pattern = 'console.log($$$)' }\n";
+    world.write(".agents/invariants.toml", rules);
+    world.repository();
+    write(&world, "a.js", "console.log(1)\n").code(2).err("invariant no-prints").err("a.js:1");
+    write(&world, "a.js", "// console.log(1)\n").code(0).no_result();
+    run(&world, "..", "cd shop && echo 'console.log(1)' >> a.js").code(2).err("no-prints");
+    run(&world, ".", "agents invariant add --name no-prints 'Never force push'").code(2).err("Only the user");
+
+    world.write(".agents/invariants.toml", "version = 2\n[[invariant]]\ntxet = 'a'\n");
+    run(&world, ".", "ls").code(2).err("could not be checked").err("invariants.toml");
+}
