@@ -21,6 +21,9 @@ const UNSHOWN: &str = "the command does not show its text";
 
 pub(super) fn deeds<'a>(command: &str, folder: &Folder) -> Deeds<'a> {
     let mut script = Script::parse(command, folder);
+    if Path::new(&folder.current).is_dir() {
+        script.doubt_missing_folders(|path| Path::new(&folder.absolute(path)).is_dir());
+    }
     // A patch that cannot be read needs no word here: no line with a patch is taken to be fully known.
     let mut touches = Carried::by(&script, folder).touches;
     for touch in touches.iter_mut().filter(|touch| is_in_other_repository(&touch.file.path, folder)) {
@@ -28,7 +31,12 @@ pub(super) fn deeds<'a>(command: &str, folder: &Folder) -> Deeds<'a> {
     }
     let runs: Vec<_> =
         script.invocations.drain(..).map(|invocation| Run { invocation, certainty: Certainty::Sure }).collect();
-    let told: FxHashSet<_> = touches.iter().map(|touch| touch.file.path.clone()).collect();
+    // A copy's target may have turned out to be a folder, which is not changed itself.
+    let targets = runs.iter().flat_map(|run| &run.invocation.alterations).filter_map(|alteration| match alteration {
+        Alteration::Copy { target, .. } => Some(target),
+        _ => None,
+    });
+    let told: FxHashSet<_> = touches.iter().map(|touch| &touch.file.path).chain(targets).collect();
     let others: Vec<_> = runs.iter().flat_map(touches_of).filter(|touch| !told.contains(&touch.file.path)).collect();
     touches.extend(others);
     Deeds { touches, runs, carried: std::mem::take(&mut script.documents), script: Some(script) }

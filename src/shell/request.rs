@@ -23,8 +23,4 @@ impl CommandPattern {
         let absent = Vec::from_iter(wanted.restores_by_checkout().then_some("--staged"));
         Ok(Self { wrappers: wrappers.map(|outer| outer.program).collect(), wanted, absent, has_gap })
     }
-
-    pub(crate) fn is_run_by(&self, line: &str) -> bool {
-        Script::parse(line, &Folder::default()).invocations.iter().any(|run| self.matches(run))
-    }
 }

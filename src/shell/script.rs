@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::folder::Folder;
 use super::invocation::Invocation;
 use crate::paths;
@@ -40,6 +42,17 @@ impl Script {
         let folder = folder.to_lowercase();
         let overlaps = |vague: &String| holds(vague, &folder) || holds(&folder, vague);
         self.may_run_more() || self.touches_anything || self.vague_folders.iter().any(overlaps)
+    }
+
+    /// A `cd` to a folder that does not exist fails, and what follows it may then happen elsewhere.
+    pub(crate) fn doubt_missing_folders(&mut self, exists: impl Fn(&str) -> bool) {
+        let mut made = FxHashSet::default();
+        for run in &self.invocations {
+            let changes = run.files.iter().filter(|file| file.access.changes());
+            self.touches_anything |=
+                changes.clone().next().is_some() && !made.contains(&*run.folder) && !exists(&run.folder);
+            made.extend(changes.filter(|_| run.program == "mkdir").map(|file| &*file.path));
+        }
     }
 
     /// Notes what a change of `path` may reach besides the file that it names.

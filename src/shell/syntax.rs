@@ -64,7 +64,7 @@ impl<'a> Syntax<'a> {
             "pipeline" => {
                 let mut feed = feed;
                 for stage in children(node).into_iter().filter(|stage| stage.kind() != "comment") {
-                    self.walk(stage, feed, depth);
+                    self.aside(stage, feed, depth);
                     feed = if ends_in_command(stage) { Feed::Pipe } else { Feed::Loose };
                 }
             }
@@ -95,7 +95,18 @@ impl<'a> Syntax<'a> {
 
     fn walk_children(&mut self, node: Node<'_>, feed: Feed, depth: usize) {
         let mut feed = if feed == Feed::None { feed } else { Feed::Loose };
-        children(node).into_iter().for_each(|child| self.walk(child, std::mem::take(&mut feed), depth));
+        for child in children(node) {
+            let after = self.source[self.span(child).end..].trim_start_matches([' ', '\t']);
+            let walk = if after.starts_with('&') && !after.starts_with("&&") { Self::aside } else { Self::walk };
+            walk(self, child, std::mem::take(&mut feed), depth);
+        }
+    }
+
+    /// For a stage of a pipeline or a job in the background, whose `cd` lasts in few shells or none.
+    fn aside(&mut self, node: Node<'_>, feed: Feed, depth: usize) {
+        self.steps.push(Step::Fork);
+        self.walk(node, feed, depth);
+        self.steps.push(Step::Join);
     }
 
     fn group(&mut self, node: Node<'_>, [open, close]: [Step; 2], feed: Feed, depth: usize) {

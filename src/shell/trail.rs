@@ -30,6 +30,10 @@ impl Trail {
 
     /// Goes where `run` leaves the shell.
     pub(super) fn follow(&mut self, run: &Invocation) {
+        // Under `sudo` or `env` it is a program, which cannot move the shell.
+        if !run.setting.iter().all(|wrapper| matches!(&**wrapper, "builtin" | "command" | "time")) {
+            return;
+        }
         if run.program == "pushd" {
             self.remember();
         }

@@ -57,12 +57,19 @@ fn a_forbidden_path_is_never_changed_by_a_command_that_passes() {
             "git apply later.patch",
             "python3 -c \"open('src/auth/s.rs','w')\"",
             "make format",
+            "cd shop; rm src/auth/s.rs",
         ],
     );
     expect(
         &world,
         "passed",
-        &["ls src/auth", "grep -r x src", "git status && git push origin x", "rm lib/l.py", "echo a > b"],
+        &[
+            "ls src/auth",
+            "grep -r x src",
+            "git status && git push origin x",
+            "rm lib/l.py",
+            "mkdir new; cd new; echo a > b",
+        ],
     );
 }
 

@@ -15,11 +15,8 @@ use crate::gate::{Gate, GateError, Judge, Policy, Unattended};
 use crate::hook::{Act, Guard, Host, Payload, Work, settings};
 use crate::invariant::Verdict;
 use crate::repo::patch::MAX_PATCH_BYTES;
+use crate::repo::{self, WorkingCopy};
 use crate::subject::Subject;
-
-use crate::repo;
-use crate::repo::WorkingCopy;
-
 use crate::text::MEGABYTE;
 
 /// The code with which every host is stopped. Wrong usage has it too, and so blocks as well.

@@ -10,6 +10,12 @@ fn parse(line: &str) -> Script {
     Script::parse(line, &Folder::default())
 }
 
+impl CommandPattern {
+    fn is_run_by(&self, line: &str) -> bool {
+        parse(line).invocations.iter().any(|run| self.matches(run))
+    }
+}
+
 /// In a repository whose branch `main` is checked out.
 fn parse_in_repository(line: &str) -> Script {
     let [root, home] = ["/home/repo", "/home"].map(str::to_owned);
@@ -198,6 +204,7 @@ fn the_folder_is_followed_there_and_back() {
             ("env -C lib rm a > b; rm c", "Delete lib/a; Write b; Delete c"),
             ("git -C lib -C deep rm a", "Delete lib/deep/a"),
             ("eval cd lib; sh -c 'cd deep'; rm a", "Delete lib/a"),
+            ("sudo cd lib; builtin cd src; rm a", "Delete src/a"),
             ("(cd lib; ls) > a", "Write a"),
             ("git checkout HEAD~1 a b", "Write a; Write b"),
             ("git checkout a.rs", "Write a.rs"),

@@ -100,6 +100,8 @@ fn a_command_may_change_files_that_it_does_not_name() {
             "ruff format",
             "cd -; rm a",
             "popd; rm a",
+            "cd lib | cat; rm a",
+            "cd lib & rm a",
             "cd lib*; rm a",
             "test -d lib && cd lib; rm a",
             "if true; then cd lib; fi; rm a",
