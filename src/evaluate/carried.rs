@@ -232,7 +232,7 @@ mod tests {
     fn a_line_s_writes_add_up_to_one_change_for_each_file() {
         let top = tempfile::tempdir().unwrap();
         let root = top.path().join("shop").to_string_lossy().replace('\\', "/");
-        ["shop/lib", "other/.git"].map(|folder| std::fs::create_dir_all(top.path().join(folder)).unwrap());
+        ["shop/lib", "other/.git"].iter().for_each(|folder| std::fs::create_dir_all(top.path().join(folder)).unwrap());
         std::fs::write(top.path().join("shop/a"), "old\n").unwrap();
         let folder = Folder { current: root.clone(), root, ..Folder::default() };
         for (command, expected) in [
