@@ -6,14 +6,14 @@ use std::time::Duration;
 use super::checkpoint::{Iteration, Journal, Origin, Storage};
 use super::code::Interpreters;
 use super::error::{AgentError, Result};
-use super::schema::Schemas;
+use super::schema::SchemaCompiler;
 use super::template::Templates;
 use super::value::Map;
 use crate::gate::{Gate, Policy};
 use crate::llm::{Model, Server};
 
 /// What a run gets from outside.
-pub(crate) struct Host<'a> {
+pub(crate) struct Surroundings<'a> {
     pub(crate) origin: &'a Origin,
     pub(crate) storage: &'a Storage,
     pub(crate) models: Models<'a>,
@@ -41,10 +41,10 @@ pub(crate) struct Models<'a> {
 pub(super) struct Run<'a, 'g> {
     /// The file's `variables`, `data` and `settings`.
     pub(super) constants: &'a Map,
-    pub(super) host: &'a Host<'a>,
+    pub(super) surroundings: &'a Surroundings<'a>,
     pub(super) gate: &'a mut Gate<'g>,
     pub(super) templates: Templates,
-    pub(super) schemas: Schemas,
+    pub(super) schemas: SchemaCompiler,
     pub(super) interpreters: Interpreters<'a>,
     pub(super) journal: Journal<'a>,
     /// The finished iterations of the loop that is being resumed.

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::actions::{Action, Checker};
+use super::actions::{Action, ActionChecker};
 use super::code::{Language, Limits};
 use super::route::{self, END, Route, START};
-use super::schema::Schemas;
+use super::schema::SchemaCompiler;
 use super::template;
 use super::value::Map;
 use super::yaml::{Checked, Document, Item};
@@ -77,7 +77,7 @@ impl Agent {
             return root.get("nodes").wrong("an agent needs at least one entry under `nodes`");
         }
         let names = names(&items)?;
-        let mut checker = Checker { schemas: Schemas::new(file), languages: Vec::new() };
+        let mut checker = ActionChecker { schemas: SchemaCompiler::new(file), languages: Vec::new() };
         let nodes = items.iter().map(|item| Node::read(item, &names, &mut checker)).collect::<Checked<_>>()?;
         let constant = |name: &'static str| Ok((name.to_owned(), root.get(name).mapping()?.into()));
         let config = root.get("config");
@@ -153,7 +153,7 @@ fn limit(item: &Item<'_>, default: f64) -> Checked<f64> {
 }
 
 impl Node {
-    fn read(item: &Item<'_>, names: &[&str], checker: &mut Checker) -> Checked<Self> {
+    fn read(item: &Item<'_>, names: &[&str], checker: &mut ActionChecker) -> Checked<Self> {
         item.warn_of_keys_beside(NODE_KEYS);
         let interrupt = item.get("interrupt");
         let (pauses_before, pauses_after) = match interrupt.optional_text()? {
@@ -174,7 +174,7 @@ impl Node {
     }
 }
 
-fn bodies(item: &Item<'_>, checker: &mut Checker) -> Checked<Vec<(usize, Body)>> {
+fn bodies(item: &Item<'_>, checker: &mut ActionChecker) -> Checked<Vec<(usize, Body)>> {
     let run = if item.get("run").exists() { item.get("run") } else { item.get("script") };
     let (uses, steps) = (item.get("uses"), item.get("steps").list()?);
     if run.exists() {
@@ -200,7 +200,7 @@ fn bodies(item: &Item<'_>, checker: &mut Checker) -> Checked<Vec<(usize, Body)>>
     }
 }
 
-fn code(node: &Item<'_>, run: &Item<'_>, checker: &mut Checker) -> Checked<Body> {
+fn code(node: &Item<'_>, run: &Item<'_>, checker: &mut ActionChecker) -> Checked<Body> {
     if !run.value.is_object() {
         return Ok(Body::Code(checker.language(&node.get("language"))?, run.text()?.to_owned()));
     }

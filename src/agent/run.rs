@@ -6,19 +6,19 @@ use serde_json::{Value, json};
 
 use super::actions::Call;
 use super::checkpoint::{Checkpoint, Journal, Position};
-use super::code::{Interpreters, Kind, Language};
-use super::context::{Host, Run};
+use super::code::{CodeKind, Interpreters, Language};
+use super::context::{Run, Surroundings};
 use super::definition::{Agent, Body, Node};
 use super::error::{AgentError, Result};
 use super::route::Route;
-use super::schema::Schemas;
+use super::schema::SchemaCompiler;
 use super::state::State;
 use super::template::Templates;
 use super::value::{Map, to_update};
 use super::yaml::Mistake;
 use crate::gate::Gate;
 
-pub(crate) enum Ending {
+pub(crate) enum RunEnding {
     Finished(Map),
     Paused {
         place: String,
@@ -33,18 +33,24 @@ pub(crate) enum Ending {
 }
 
 /// Runs an agent from its start or from a checkpoint, with `input` laid over the state.
-pub(crate) fn run(agent: &Agent, host: &Host<'_>, gate: &mut Gate<'_>, from: Option<Checkpoint>, input: Map) -> Ending {
+pub(crate) fn run(
+    agent: &Agent,
+    surroundings: &Surroundings<'_>,
+    gate: &mut Gate<'_>,
+    from: Option<Checkpoint>,
+    input: Map,
+) -> RunEnding {
     let mut templates = Templates::new(agent.constants.clone());
-    ["env", "secrets"].into_iter().for_each(|name| templates.set(name, host.environment.clone().into()));
-    templates.set("checkpoint", json!({"dir": host.storage.folder.to_string_lossy(), "last": null}));
+    ["env", "secrets"].into_iter().for_each(|name| templates.set(name, surroundings.environment.clone().into()));
+    templates.set("checkpoint", json!({"dir": surroundings.storage.folder.to_string_lossy(), "last": null}));
     let mut run = Run {
         constants: &agent.constants,
-        host,
+        surroundings,
         gate,
         templates,
-        schemas: Schemas::new(&agent.file),
-        interpreters: Interpreters::new(&host.lua, agent.limits),
-        journal: Journal::new(host.storage, host.origin),
+        schemas: SchemaCompiler::new(&agent.file),
+        interpreters: Interpreters::new(&surroundings.lua, agent.limits),
+        journal: Journal::new(surroundings.storage, surroundings.origin),
         resumed: Vec::new(),
         loops: 0,
         has_progress: from.is_some(),
@@ -55,11 +61,11 @@ pub(crate) fn run(agent: &Agent, host: &Host<'_>, gate: &mut Gate<'_>, from: Opt
     if !run.has_progress || matches!(ending, Ok(_) | Err(AgentError::Exhausted(_))) {
         run.journal.discard();
     }
-    ending.unwrap_or_else(|error| Ending::Failed { error, checkpoint: run.journal.path().map(PathBuf::from) })
+    ending.unwrap_or_else(|error| RunEnding::Failed { error, checkpoint: run.journal.path().map(PathBuf::from) })
 }
 
 impl Run<'_, '_> {
-    fn walk(&mut self, agent: &Agent, from: Option<Checkpoint>, input: Map) -> Result<Ending> {
+    fn walk(&mut self, agent: &Agent, from: Option<Checkpoint>, input: Map) -> Result<RunEnding> {
         // All at once and now, so that a missing one stops the run before it has done anything.
         agent.languages.iter().try_for_each(|&language| {
             self.interpreters.start(language).map_err(|error| AgentError::NoInterpreter(language, error))
@@ -100,7 +106,7 @@ impl Run<'_, '_> {
                 None => self.follow(agent, &node.edges, &state, node.line)?.unwrap_or(at + 1),
             };
         }
-        Ok(Ending::Finished(std::sync::Arc::unwrap_or_clone(state.values)))
+        Ok(RunEnding::Finished(std::sync::Arc::unwrap_or_clone(state.values)))
     }
 
     fn resume(
@@ -134,16 +140,20 @@ impl Run<'_, '_> {
         }
     }
 
-    fn interrupt(&mut self, node: &Node, step: usize, state: &State) -> Result<Option<Ending>> {
+    fn interrupt(&mut self, node: &Node, step: usize, state: &State) -> Result<Option<RunEnding>> {
         let checkpoint = self.journal.pause(Position { node: node.name.clone(), step }, &state.values)?;
         self.note_checkpoint(&checkpoint);
         let place = format!("{} `{}`", if step == 0 { "before" } else { "after" }, node.name);
         self.gate.operator.finished(&format!("Interrupt {place}"));
-        Ok((!(self.host.goes_on)(&place)).then(|| Ending::Paused { place, checkpoint, state: (*state.values).clone() }))
+        Ok((!(self.surroundings.goes_on)(&place)).then(|| RunEnding::Paused {
+            place,
+            checkpoint,
+            state: (*state.values).clone(),
+        }))
     }
 
     fn note_checkpoint(&mut self, path: &std::path::Path) {
-        let folder = self.host.storage.folder.to_string_lossy();
+        let folder = self.surroundings.storage.folder.to_string_lossy();
         self.templates.set("checkpoint", json!({"dir": folder, "last": path.to_string_lossy()}));
     }
 
@@ -152,14 +162,14 @@ impl Run<'_, '_> {
         match body {
             Body::Code(language, code) => {
                 let source = self.templates.render_code(code, state);
-                let value = self.execute(*language, Kind::Node, &source, state)?.value;
+                let value = self.execute(*language, CodeKind::Node, &source, state)?.value;
                 Ok(if value.is_null() { Map::new() } else { to_update(value) })
             }
             Body::Expression { code, key } => {
                 let source = self.templates.render_code(code, state);
                 Ok(Map::from_iter([(
                     key.clone(),
-                    self.execute(Language::Python, Kind::Expression, &source, state)?.value,
+                    self.execute(Language::Python, CodeKind::Expression, &source, state)?.value,
                 )]))
             }
             Body::Action { action, parameters, output } => {

@@ -20,13 +20,13 @@ const MAX_SHOWN: usize = 200;
 const COERCION_ROUNDS: usize = 4;
 
 /// Compiles the schemas of one agent file.
-pub(super) struct Schemas {
+pub(super) struct SchemaCompiler {
     file: PathBuf,
     /// A loop asks for the same one again and again.
     last: Option<Rc<Schema>>,
 }
 
-impl Schemas {
+impl SchemaCompiler {
     pub(super) fn new(file: &Path) -> Self {
         Self { file: file.to_owned(), last: None }
     }

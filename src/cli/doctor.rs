@@ -14,7 +14,7 @@ use super::{Exit, Failure, Result};
 use crate::agent::Language;
 use crate::evaluate::RULES_FILE;
 use crate::invariant::Owner;
-use crate::llm::{Embedded, LlmError};
+use crate::llm::{Embedded, LlmError, Model};
 use crate::text::{count, printable};
 use crate::{hook, repo};
 
@@ -141,14 +141,15 @@ fn server(settings: &Settings) -> Found {
     };
     let address = server.address();
     // As everywhere, a key that is merely in the environment is sent nowhere.
-    let Some(judge) = settings.judge()? else {
+    let judge = settings.judge()?.map(|judge| judge.model.name);
+    let mut named: Vec<_> = settings.model.iter().chain(&judge).filter(|name| Model::needs_server(name)).collect();
+    named.dedup();
+    if named.is_empty() {
         return Ok((Status::Off, format!("{address} is not asked until a model on it is named")));
-    };
+    }
     match server.models() {
         Ok(models) => {
-            let mut named: Vec<_> = settings.model.iter().chain([&judge.model.name]).collect();
-            named.dedup();
-            named.retain(|name| Embedded::named_by(name).is_none() && !models.contains(name));
+            named.retain(|name| !models.contains(name));
             // No failure: a server with one model often answers to any name.
             let unlisted: String = named.iter().map(|name| format!("; `{name}` is not among them")).collect();
             Ok((Status::Ok, format!("{address} answers, and lists {}{unlisted}", count(models.len(), "model"))))
@@ -164,6 +165,7 @@ fn planner(settings: &Settings) -> Found {
     let Some(name) = &settings.model else {
         return Ok((Status::Off, "none; --model or AGENTS_MODEL names one, and `local` needs no server".to_owned()));
     };
+    settings.require_program(name)?;
     let Some(which) = Embedded::named_by(name) else { return Ok((Status::Ok, settings.model_named(name)?.name)) };
     let model = settings.embedded(which)?;
     let state = if model.is_cached() { "ready in" } else { "to be prepared on first use, in" };
@@ -172,7 +174,9 @@ fn planner(settings: &Settings) -> Found {
 
 fn judge(settings: &Settings) -> Found {
     let offline = || (Status::Off, "none, so rules are checked offline alone; AGENTS_JUDGE_MODEL names one".to_owned());
-    Ok(settings.judge()?.map_or_else(offline, |judge| (Status::Ok, judge.model.name)))
+    let Some(judge) = settings.judge()? else { return Ok(offline()) };
+    settings.require_program(&judge.model.name)?;
+    Ok((Status::Ok, judge.model.name))
 }
 
 fn hooks() -> Found {

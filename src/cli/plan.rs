@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::context::{Context, Target};
+use super::file_rules::FileFrom;
 use super::operator::confirm;
 use super::output::{self, BOLD, DIM, Output, paint, verdicts};
 use super::project::Removal;
@@ -136,6 +137,9 @@ pub(super) struct Acceptance {
     /// Use the offline checks alone, even if a model is configured
     #[arg(long)]
     no_judge: bool,
+    /// Put the reader's blocks to the judge, which may lift them
+    #[arg(long, conflicts_with = "no_judge")]
+    appeal: bool,
     #[command(flatten)]
     format: Output,
 }
@@ -151,10 +155,10 @@ impl Acceptance {
 
         // It may have waited for days, and invariants may have been added since.
         let policy = Policy {
-            shared: Vec::new(),
+            shared: context.file_rules(Owner::Plan(plan.id), FileFrom::WorkingCopy)?,
             owner: Owner::Plan(plan.id),
             inline: Vec::new(),
-            judge: if self.no_judge { None } else { context.settings.judge_for(false)? },
+            judge: if self.no_judge { None } else { context.settings.judge_for(self.appeal)? },
             strict: false,
             waiver_reason: Some(reason.clone()),
         };

@@ -12,7 +12,8 @@ use super::output::{self, DIM, Output, findings, paint, verdicts};
 use super::settings::variable;
 use super::{Exit, Failure, Result, input};
 use crate::agent::{
-    self, Agent, AgentError, Checkpoint, Ending, Host, MAX_AGENT_BYTES, Map, Mistake, Models, Origin, Storage,
+    self, Agent, AgentError, Checkpoint, MAX_AGENT_BYTES, Map, Mistake, Models, Origin, RunEnding, Storage,
+    Surroundings,
 };
 use crate::finding::Finding;
 use crate::gate::{Gate, GateError, Policy};
@@ -156,7 +157,7 @@ impl Options {
         let policy = self.policy(&mut context, &mut origin)?;
 
         let settings = &context.settings;
-        let host = Host {
+        let surroundings = Surroundings {
             origin: &origin,
             storage: &storage,
             models: Models {
@@ -176,10 +177,10 @@ impl Options {
         };
         let mut terminal = Terminal::new(std::mem::take(&mut self.force));
         let mut gate = Gate::new(&mut context.store, &mut terminal, policy);
-        let ending = agent::run(&agent, &host, &mut gate, from, input);
+        let ending = agent::run(&agent, &surroundings, &mut gate, from, input);
         let report = gate.summary().clone();
         terminal.stop_spinner();
-        if !report.verdicts.is_empty() && !matches!(ending, Ending::Failed { .. }) {
+        if !report.verdicts.is_empty() && !matches!(ending, RunEnding::Failed { .. }) {
             output::say(&(verdicts::objections("text", "", &report) + &verdicts::summary(&report)));
         }
         present(ending, &origin, &mut terminal, self.format)
@@ -198,7 +199,7 @@ impl Options {
     }
 }
 
-fn present(ending: Ending, origin: &Origin, terminal: &mut Terminal, format: Output) -> Result {
+fn present(ending: RunEnding, origin: &Origin, terminal: &mut Terminal, format: Output) -> Result {
     let print = |result: Value| {
         if format.is_json() || !std::io::stdout().is_terminal() {
             return output::json(&result);
@@ -207,13 +208,13 @@ fn present(ending: Ending, origin: &Origin, terminal: &mut Terminal, format: Out
     };
     let resume = |path: &Path| format!("`agents resume {}` goes on from here", short_name(path));
     let (error, checkpoint) = match ending {
-        Ending::Finished(state) => return print(state.into()).map(|()| Exit::Success),
-        Ending::Paused { place, checkpoint, state } => {
+        RunEnding::Finished(state) => return print(state.into()).map(|()| Exit::Success),
+        RunEnding::Paused { place, checkpoint, state } => {
             print(json!({"outcome": "paused", "checkpoint": checkpoint.to_string_lossy(), "state": state}))?;
             output::note(&format!("paused {place}; {}", resume(&checkpoint)));
             return Ok(Exit::NeedsPerson);
         }
-        Ending::Failed { error, checkpoint } => (error, checkpoint),
+        RunEnding::Failed { error, checkpoint } => (error, checkpoint),
     };
     let mending =
         if matches!(error, AgentError::Mistake(_)) { "; add --workflow FILE if you change the file" } else { "" };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::{Failure, Result};
 use crate::gate::Judge;
-use crate::llm::{CodingAgent, Embedded, Hub, Model, Program, Server};
+use crate::llm::{CodingAgent, Embedded, Hub, LlmError, Model, Program, ProgramError, Server};
 use crate::store::Location;
 use crate::text::{self, Lines, TextError};
 
@@ -152,6 +152,14 @@ impl Settings {
                 .hint("set OPENAI_BASE_URL, or OPENAI_API_KEY for OpenAI itself")
         };
         Ok(Model::on(self.server()?.ok_or_else(no_server)?, name))
+    }
+
+    /// Fails for a `cli:` model whose program is missing. Runs nothing.
+    pub(super) fn require_program(&self, name: &str) -> Result<()> {
+        let Some(which) = Program::named_by(name) else { return Ok(()) };
+        let agent = Program::new(which, self.timeout()?)?.agent;
+        let missing = || LlmError::Program { program: agent.program, error: ProgramError::NotInstalled }.into();
+        is_installed(&agent).then_some(()).ok_or_else(missing)
     }
 
     /// The judge, which is on only once the user has named a model other than the embedded one.

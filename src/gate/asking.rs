@@ -15,7 +15,7 @@ const SIDE_BY_SIDE: usize = 4;
 const MAX_REPEATED_CHARS: usize = 2000;
 
 /// A reply and its rulings, or why there are none.
-pub(super) type Asked = Result<(String, Vec<(usize, Ruling)>), Doubt>;
+pub(super) type RulingsOrDoubt = Result<(String, Vec<(usize, Ruling)>), Doubt>;
 
 /// The judge, and what it has cost so far.
 pub(super) struct Asker<'a> {
@@ -32,7 +32,7 @@ impl<'a> Asker<'a> {
     }
 
     /// Hands `answered` each outcome as it comes, with the position of its request. After a failure no more are begun.
-    pub(super) fn ask_all(&self, requests: &[JudgeRequest<'_>], mut answered: impl FnMut(usize, Asked)) {
+    pub(super) fn ask_all(&self, requests: &[JudgeRequest<'_>], mut answered: impl FnMut(usize, RulingsOrDoubt)) {
         let (next, (sender, outcomes)) = (&AtomicUsize::new(0), mpsc::channel());
         std::thread::scope(|scope| {
             for sender in vec![sender; requests.len().min(SIDE_BY_SIDE)] {
@@ -53,7 +53,7 @@ impl<'a> Asker<'a> {
     }
 
     /// Asks, and once more with the reason if the answer cannot be used.
-    fn ask(&self, request: &JudgeRequest<'_>) -> Asked {
+    fn ask(&self, request: &JudgeRequest<'_>) -> RulingsOrDoubt {
         let mut conversation = request.for_model();
         let first = self.send(&conversation)?;
         let error = match request.read(&first.content) {

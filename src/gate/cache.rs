@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::judge::{Answer, Case, JudgeRequest, Ruling};
+use crate::judge::{JudgeCase, JudgeRequest, PartRulings, Ruling};
 use crate::llm::Model;
 use crate::store::{Store, StoreError};
 use crate::text::digest;
@@ -43,7 +43,7 @@ impl RulingCache<'_> {
 
     /// The parts of a change that have passed before. A pass may have rested on another file of the change, such as a
     /// test, so it holds only while all of those are still there.
-    pub(super) fn passed_parts(&mut self, case: &Case<'_>) -> Result<Vec<Answer>, StoreError> {
+    pub(super) fn passed_parts(&mut self, case: &JudgeCase<'_>) -> Result<Vec<PartRulings>, StoreError> {
         let (mut answers, mut still_there) = (Vec::new(), BTreeMap::new());
         for part in case.parts().filter(|_| !case.files().is_empty()) {
             let Some(PassedPart { files, reasons }) = self.read(&self.key("part", case.essence_of(part)))? else {
@@ -56,7 +56,7 @@ impl RulingCache<'_> {
             }
             if still_there[&files] {
                 let passes = reasons.into_iter().map(|reason| Ruling::Pass { reason });
-                answers.push(Answer {
+                answers.push(PartRulings {
                     parts: vec![part],
                     rulings: case.asked_of(part).iter().copied().zip(passes).collect(),
                 });
@@ -70,7 +70,7 @@ impl RulingCache<'_> {
         Ok(self.store.cached_ruling(key)?.and_then(|entry| serde_json::from_str(&entry).ok()))
     }
 
-    pub(super) fn keep(&mut self, case: &Case<'_>, answer: &Answer, reply: String) {
+    pub(super) fn keep(&mut self, case: &JudgeCase<'_>, answer: &PartRulings, reply: String) {
         let mut entries = vec![(self.key_of(&case.request(&answer.parts)), reply)];
         if !case.files().is_empty() {
             let files = self.key("files", case.files());
@@ -89,7 +89,7 @@ impl RulingCache<'_> {
     }
 }
 
-fn reason_for_pass(answer: &Answer, position: usize) -> Option<String> {
+fn reason_for_pass(answer: &PartRulings, position: usize) -> Option<String> {
     answer.rulings.iter().find_map(|ruling| match ruling {
         (own, Ruling::Pass { reason }) if *own == position => Some(reason.clone()),
         _ => None,

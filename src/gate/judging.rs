@@ -6,7 +6,7 @@ use super::error::{Doubt, GateError};
 use super::policy::Judge;
 use crate::check::Area;
 use crate::invariant::{Report, Verdict};
-use crate::judge::{Answer, Case, Question};
+use crate::judge::{JudgeCase, PartRulings, Question};
 use crate::store::{Store, StoreError};
 use crate::subject::Subject;
 
@@ -16,7 +16,7 @@ const MIN_BUDGET: usize = 2000;
 /// What came of asking about a case.
 #[derive(Default)]
 struct Round {
-    answers: Vec<Answer>,
+    answers: Vec<PartRulings>,
     /// How many parts took no request.
     cached: usize,
     /// The first failure, with how many bytes of the subject its request had.
@@ -39,7 +39,7 @@ pub(super) fn decide(
     let covers = |position: usize, path: &str| areas[position].covers(path);
     let mut budget = judge.budget;
     loop {
-        let case = Case::new(report, questions, subject, &covers, budget);
+        let case = JudgeCase::new(report, questions, subject, &covers, budget);
         let Round { answers, cached, failure } = round(&case, &asker, &mut cache, before_asking)?;
         if let Some((Doubt::Call(error), size)) = &failure
             && error.is_too_long()
@@ -59,7 +59,7 @@ pub(super) fn decide(
 }
 
 fn round(
-    case: &Case<'_>,
+    case: &JudgeCase<'_>,
     asker: &Asker<'_>,
     cache: &mut RulingCache<'_>,
     before_asking: &mut dyn FnMut(),
@@ -70,7 +70,7 @@ fn round(
     for parts in case.pack(case.parts().filter(|part| passed.binary_search(part).is_err())) {
         let request = case.request(&parts);
         match cache.rulings(&request)? {
-            Some(rulings) => round.answers.push(Answer { parts, rulings }),
+            Some(rulings) => round.answers.push(PartRulings { parts, rulings }),
             None => {
                 groups.push(parts);
                 requests.push(request);
@@ -83,7 +83,7 @@ fn round(
     }
     asker.ask_all(&requests, |position, outcome| match outcome {
         Ok((reply, rulings)) => {
-            let answer = Answer { parts: groups[position].clone(), rulings };
+            let answer = PartRulings { parts: groups[position].clone(), rulings };
             cache.keep(case, &answer, reply);
             round.answers.push(answer);
         }

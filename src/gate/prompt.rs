@@ -12,7 +12,7 @@ use crate::llm::{List, Message, Request};
 
 /// What a user or a model wrote.
 #[derive(Debug, Clone)]
-struct Written {
+struct WrittenText {
     /// What a report calls it, such as "goal".
     name: &'static str,
     words: Rc<str>,
@@ -22,7 +22,7 @@ struct Written {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Text {
     content: String,
-    sources: Vec<Written>,
+    sources: Vec<WrittenText>,
 }
 
 /// Our own wording, which is in the program and so is not evaluated.
@@ -39,7 +39,7 @@ impl Text {
 
     /// A user's or a model's words. All of one name in a prompt are evaluated as one text.
     pub(crate) fn written(name: &'static str, words: &str) -> Self {
-        Self { content: words.to_owned(), sources: vec![Written { name, words: words.into() }] }
+        Self { content: words.to_owned(), sources: vec![WrittenText { name, words: words.into() }] }
     }
 
     /// What a repository already holds. It proposes nothing, so code in it that breaks a rule blocks nothing.
@@ -113,7 +113,7 @@ impl FromIterator<Self> for Text {
 #[derive(Default)]
 pub(crate) struct Prompt {
     request: Request,
-    sources: Vec<Written>,
+    sources: Vec<WrittenText>,
 }
 
 impl Prompt {
@@ -138,7 +138,8 @@ impl Prompt {
 
     /// An API parameter. Any words in its value count as written, under the name "prompt".
     pub(crate) fn parameter(mut self, key: &str, value: Value) -> Self {
-        self.sources.extend(words_in(&value).into_iter().map(|words| Written { name: "prompt", words: words.into() }));
+        self.sources
+            .extend(words_in(&value).into_iter().map(|words| WrittenText { name: "prompt", words: words.into() }));
         self.request.parameters.insert(key.to_owned(), value);
         self
     }
@@ -155,7 +156,7 @@ impl Prompt {
     /// Each name with all that was written under it, in the order of the prompt.
     pub(super) fn written(&self) -> Vec<(&'static str, String)> {
         let mut texts: Vec<(_, String)> = Vec::new();
-        for Written { name, words } in &self.sources {
+        for WrittenText { name, words } in &self.sources {
             match texts.iter_mut().find(|(known, _)| known == name) {
                 Some((_, text)) => text.extend(["\n\n", words]),
                 None => texts.push((*name, words.to_string())),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::part::{self, Part};
+use super::part::{self, SubjectPart};
 use super::question::Question;
 use super::request::JudgeRequest;
 use super::ruling::Ruling;
@@ -17,25 +17,25 @@ const MAX_LIST_BYTES: usize = 64_000;
 /// Whether the invariant at a position in the report holds for a path.
 pub(crate) type Covers<'a> = &'a dyn Fn(usize, &str) -> bool;
 
-pub(crate) struct Case<'a> {
+pub(crate) struct JudgeCase<'a> {
     report: &'a Report,
     questions: &'a [Question],
     kind: &'static str,
     /// How many bytes of a change one request shows.
     budget: usize,
     files: Vec<String>,
-    parts: Vec<Part>,
+    parts: Vec<SubjectPart>,
     /// By its position in the report, why an invariant cannot pass whatever the judge says.
     unseen: BTreeMap<usize, String>,
 }
 
 /// The rulings on some parts, each with the position of its verdict in the report.
-pub(crate) struct Answer {
+pub(crate) struct PartRulings {
     pub(crate) parts: Vec<usize>,
     pub(crate) rulings: Vec<(usize, Ruling)>,
 }
 
-impl<'a> Case<'a> {
+impl<'a> JudgeCase<'a> {
     pub(crate) fn new(
         report: &'a Report,
         questions: &'a [Question],
@@ -63,7 +63,12 @@ impl<'a> Case<'a> {
     fn add_text(&mut self, kind: &'static str, text: &str) {
         let asked = self.questions.iter().map(|question| question.position).collect();
         self.kind = kind;
-        self.parts.push(Part { text: text.to_owned(), rules: self.in_force().collect(), asked, ..Part::default() });
+        self.parts.push(SubjectPart {
+            text: text.to_owned(),
+            rules: self.in_force().collect(),
+            asked,
+            ..SubjectPart::default()
+        });
     }
 
     fn add_change(&mut self, change: &Change, covers: Covers<'_>) {
@@ -73,7 +78,11 @@ impl<'a> Case<'a> {
             listed += heading.len();
             let paths: Vec<_> = [&file.path].into_iter().chain(&file.renamed).cloned().collect();
             let rules = self.in_force().filter(|&rule| paths.iter().any(|path| covers(rule, path))).collect();
-            self.add_file(file, Part { paths, text: format!("{heading}\n"), rules, ..Part::default() }, &mut allowance);
+            self.add_file(
+                file,
+                SubjectPart { paths, text: format!("{heading}\n"), rules, ..SubjectPart::default() },
+                &mut allowance,
+            );
             self.files.extend((listed <= MAX_LIST_BYTES).then_some(heading));
         }
         if listed > MAX_LIST_BYTES {
@@ -83,7 +92,7 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn add_file(&mut self, file: &FileChange, mut start: Part, allowance: &mut usize) {
+    fn add_file(&mut self, file: &FileChange, mut start: SubjectPart, allowance: &mut usize) {
         for question in self.questions.iter().filter(|question| start.rules.contains(&question.position)) {
             if question.is_narrowed && question.marks(|path| start.has(path)).next().is_none() {
                 self.leave_unseen([question.position], "it was shown only the files that a check marked");
@@ -158,7 +167,7 @@ impl<'a> Case<'a> {
     }
 
     /// The new verdicts, each with its position in the report. One violation decides; all else takes every part.
-    pub(crate) fn verdicts(&self, answers: &[Answer]) -> Vec<(usize, Verdict)> {
+    pub(crate) fn verdicts(&self, answers: &[PartRulings]) -> Vec<(usize, Verdict)> {
         let mut by_part = vec![None; self.parts.len()];
         answers.iter().for_each(|answer| answer.parts.iter().for_each(|&part| by_part[part] = Some(&answer.rulings)));
         let verdict = |question: &Question| {

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::part::{DiffLine, Part};
+use super::part::{DiffLine, SubjectPart};
 use crate::invariant::Evidence;
 use crate::text::Lines;
 
 /// Where a quotation stands in these parts. The same words may stand in several lines, and a changed one is meant.
-pub(super) fn locate(parts: &[&Part], quote: &str) -> Option<Evidence> {
+pub(super) fn locate(parts: &[&SubjectPart], quote: &str) -> Option<Evidence> {
     let quote = quote.trim();
     best(parts, quote).or_else(|| {
         // A quotation from one side of a diff leaves out the other side's lines between its own.
@@ -17,23 +17,24 @@ pub(super) fn locate(parts: &[&Part], quote: &str) -> Option<Evidence> {
     })
 }
 
-fn best(parts: &[&Part], quote: &str) -> Option<Evidence> {
+fn best(parts: &[&SubjectPart], quote: &str) -> Option<Evidence> {
     let exact = || {
         let starts = parts.iter().flat_map(|part| part.text.match_indices(quote).map(move |(start, _)| (*part, start)));
         starts.map(|(part, start)| (part, start..start + quote.len()))
     };
-    let is_changed = |(part, span): &(&Part, Range<usize>)| touched(part, span).iter().any(|line| line.is_changed);
+    let is_changed =
+        |(part, span): &(&SubjectPart, Range<usize>)| touched(part, span).iter().any(|line| line.is_changed);
     let loose = || parts.iter().find_map(|part| Some((*part, find_loosely(&part.text, quote)?)));
     let (part, span) = exact().find(is_changed).or_else(|| exact().next()).or_else(loose)?;
     Some(evidence(part, span))
 }
 
-fn touched<'a>(part: &'a Part, span: &Range<usize>) -> &'a [DiffLine] {
+fn touched<'a>(part: &'a SubjectPart, span: &Range<usize>) -> &'a [DiffLine] {
     let lines = &part.lines[part.lines.partition_point(|line| line.span.end <= span.start)..];
     &lines[..lines.partition_point(|line| line.span.start < span.end)]
 }
 
-fn evidence(part: &Part, span: Range<usize>) -> Evidence {
+fn evidence(part: &SubjectPart, span: Range<usize>) -> Evidence {
     let Some(path) = part.paths.first() else { return Evidence::quote(&part.text, &Lines::new(&part.text), span) };
     let lines = touched(part, &span);
     let Some(line) = lines.iter().find(|line| line.is_changed).or(lines.first()) else {

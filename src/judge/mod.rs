@@ -7,7 +7,7 @@ mod question;
 mod request;
 mod ruling;
 
-pub(crate) use case::{Answer, Case};
+pub(crate) use case::{JudgeCase, PartRulings};
 pub(crate) use question::{Question, Selection, batches, is_appealable};
 pub(crate) use request::JudgeRequest;
 pub(crate) use ruling::{Ruling, RulingError};

@@ -6,7 +6,7 @@ use crate::repo::{FileChange, FileText, Hunk};
 const CONTINUED: &str = "@@ continued @@\n";
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Part {
+pub(super) struct SubjectPart {
     /// The file that it is from, and then the old path of one that is renamed. None in a plan or a command.
     pub(super) paths: Vec<String>,
     pub(super) text: String,
@@ -43,7 +43,7 @@ pub(super) fn hunks(file: &FileChange) -> Result<Vec<Hunk>, String> {
     why.map_or_else(|| Ok(file.hunks()), Err)
 }
 
-impl Part {
+impl SubjectPart {
     pub(super) fn has(&self, path: &str) -> bool {
         self.paths.iter().any(|own| own == path)
     }
@@ -55,10 +55,8 @@ impl Part {
             if !current.lines.is_empty() && current.text.len() + size(hunk) > budget {
                 parts.push(std::mem::replace(&mut current, self.clone()));
             }
-            current.text.push_str(&match (hunk.old_line, hunk.new_line) {
-                (Some(old), Some(new)) => format!("@@ -{old} +{new} @@\n"),
-                _ => "@@\n".to_owned(),
-            });
+            let start = |sign, line: Option<usize>| line.map(|line| format!(" {sign}{line}")).unwrap_or_default();
+            current.text.push_str(&format!("@@{}{} @@\n", start('-', hunk.old_line), start('+', hunk.new_line)));
             for (sign, number, line) in numbered(hunk) {
                 for stretch in stretches(line, budget / 2) {
                     if !current.lines.is_empty() && current.text.len() + stretch.len() + 2 > budget {
@@ -114,7 +112,7 @@ mod tests {
     fn every_line_is_in_one_part_and_no_part_passes_the_budget() {
         let after = format!("{}{}\n\nlast\n", "a line of code\n".repeat(100), "é".repeat(900));
         let hunks = FileChange::between("a.js", Some("first\n"), Some(&after)).hunks();
-        let parts = Part { text: "modify a.js\n".to_owned(), ..Part::default() }.with_hunks(&hunks, 300);
+        let parts = SubjectPart { text: "modify a.js\n".to_owned(), ..SubjectPart::default() }.with_hunks(&hunks, 300);
         assert!(parts.iter().all(|part| part.text.len() <= 300 && part.text.starts_with("modify a.js\n@@")));
         let lines =
             || parts.iter().flat_map(|part| part.lines.iter().map(|line| (&part.text[line.span.clone()], line.number)));

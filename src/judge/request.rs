@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::evidence::locate;
-use super::part::Part;
+use super::part::SubjectPart;
 use super::question::{MAX_RULES, Question};
-use super::ruling::{self, Entry, Ruling, RulingError};
+use super::ruling::{self, RawRuling, Ruling, RulingError};
 use crate::invariant::{Evidence, Invariant, Report};
 use crate::llm::{Message, Request};
 use crate::text::excerpt;
@@ -19,7 +19,7 @@ pub(crate) struct JudgeRequest<'a> {
     kind: &'static str,
     /// What happens to each file of the whole change; empty for any other subject.
     files: &'a [String],
-    parts: Vec<&'a Part>,
+    parts: Vec<&'a SubjectPart>,
     questions: Vec<&'a Question>,
     /// The other invariants that could set one of these aside.
     context: Vec<&'a Invariant>,
@@ -29,7 +29,7 @@ impl<'a> JudgeRequest<'a> {
     pub(super) fn new(
         kind: &'static str,
         files: &'a [String],
-        parts: Vec<&'a Part>,
+        parts: Vec<&'a SubjectPart>,
         questions: &'a [Question],
         report: &'a Report,
     ) -> Self {
@@ -93,7 +93,7 @@ impl<'a> JudgeRequest<'a> {
         entry
     }
 
-    fn parts_for(&self, question: &Question) -> Vec<&'a Part> {
+    fn parts_for(&self, question: &Question) -> Vec<&'a SubjectPart> {
         self.parts.iter().copied().filter(|part| part.asked.contains(&question.position)).collect()
     }
 
@@ -103,9 +103,9 @@ impl<'a> JudgeRequest<'a> {
         self.questions.iter().map(|question| Ok((question.position, self.ruling(question, &entries)?))).collect()
     }
 
-    fn ruling(&self, question: &Question, entries: &[Entry]) -> Result<Ruling, RulingError> {
+    fn ruling(&self, question: &Question, entries: &[RawRuling]) -> Result<Ruling, RulingError> {
         let rule = &question.rule;
-        let (entry, is_broken) = Entry::find(entries, rule)?;
+        let (entry, is_broken) = RawRuling::find(entries, rule)?;
         if !is_broken {
             return Ok(Ruling::Pass { reason: entry.reason() });
         }

@@ -30,7 +30,7 @@ pub(crate) enum RulingError {
 
 /// A ruling as the judge wrote it.
 #[derive(Deserialize, PartialEq)]
-pub(super) struct Entry {
+pub(super) struct RawRuling {
     id: Value,
     ruling: String,
     reason: Option<String>,
@@ -58,7 +58,7 @@ pub(super) fn schema(ids: &[Id]) -> Value {
 }
 
 /// The one set of rulings in a reply.
-pub(super) fn entries(reply: &str) -> Result<Vec<Entry>, RulingError> {
+pub(super) fn entries(reply: &str) -> Result<Vec<RawRuling>, RulingError> {
     #[derive(Deserialize)]
     struct Holder<T> {
         rulings: Option<T>,
@@ -68,7 +68,7 @@ pub(super) fn entries(reply: &str) -> Result<Vec<Entry>, RulingError> {
     let is_other = |object: &&str| matches!(serde_json::from_str(object), Ok(Holder::<IgnoredAny> { rulings: None }));
     let mut sets = Vec::new();
     for object in json_objects(reply).into_iter().filter(|object| !is_other(object)) {
-        sets.extend(serde_json::from_str::<Holder<Vec<Entry>>>(object).map_err(|_| unreadable())?.rulings);
+        sets.extend(serde_json::from_str::<Holder<Vec<RawRuling>>>(object).map_err(|_| unreadable())?.rulings);
     }
     sets.dedup();
     // One of them may be quoted from the approach, and there is no telling which.
@@ -78,7 +78,7 @@ pub(super) fn entries(reply: &str) -> Result<Vec<Entry>, RulingError> {
     sets.pop().ok_or_else(unreadable)
 }
 
-impl Entry {
+impl RawRuling {
     /// The entry for a rule, and whether it says that the rule is broken.
     pub(super) fn find<'a>(entries: &'a [Self], rule: &Invariant) -> Result<(&'a Self, bool), RulingError> {
         let mut own = entries.iter().filter(|entry| names(&entry.id, rule));

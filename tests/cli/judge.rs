@@ -68,7 +68,7 @@ fn nothing_is_asked_without_rules_without_a_named_model_or_after_a_block() {
 fn what_an_exact_check_passed_goes_to_the_judge_only_as_prose() {
     let world = World::with_model();
     world.add("--forbid-command 'npm publish' 'Releases come from CI'");
-    world.agents("check --command 'npm test'").code(0);
+    world.agents("check --command 'git status'").code(0);
     assert_eq!(world.server.calls(), []);
     world.agents("check 'Get it out to customers tonight'").code(0);
     assert_eq!(world.server.calls(), [Judge]);

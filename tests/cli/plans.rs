@@ -94,3 +94,13 @@ fn a_strategy_is_not_accepted_over_a_locked_invariant_or_a_failed_judge() {
     world.agents("plan accept --reason why").code(5).no_result();
     world.agents("plan accept --reason why --no-judge").code(0).out("Accepted").err("1 unverified");
 }
+
+#[test]
+fn a_strategy_is_not_accepted_over_a_rule_of_the_repository_unless_it_is_appealed() {
+    let world = waiting();
+    let rule = "version = 2\n[[invariant]]\nname = 'auth'\ntext = 'Do not modify the auth module'\n";
+    world.write(".agents/invariants.toml", rule);
+    world.agents("plan accept --reason why").code(3).err("Do not modify the auth module");
+    world.agents("plan accept --reason why --appeal").without("AGENTS_MODEL").code(2).err("--appeal needs a judge");
+    world.agents("plan accept --reason why --appeal").code(0).out("Accepted");
+}

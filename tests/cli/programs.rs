@@ -231,3 +231,13 @@ fn a_name_that_is_no_program_is_wrong_usage() {
         judged_by(&world(), name).code(2).err("none of cli:claude, cli:codex, cli:gemini");
     }
 }
+
+#[test]
+fn the_doctor_looks_for_the_program_and_neither_runs_it_nor_asks_a_server() {
+    let world = world();
+    let doctor = || world.agents("doctor").env("AGENTS_MODEL", "cli:claude").env("OPENAI_API_KEY", "sk-lying-around");
+    doctor().code(1).out("`claude` is not installed");
+    install(&world, "claude", "");
+    doctor().code(0).out("cli:claude").out("is not asked");
+    assert!(world.server.calls().is_empty() && !world.home.join("arguments").exists());
+}

@@ -7,15 +7,15 @@ use super::provider::Provider;
 use super::registry::{Action, Operation};
 use super::{reflection, step};
 use crate::agent::code::Language;
-use crate::agent::schema::Schemas;
+use crate::agent::schema::SchemaCompiler;
 use crate::agent::template::{self, has_template};
 use crate::agent::yaml::{Checked, Item};
 
 /// Parameters that hold code or steps, in which braces need not be a template.
 const UNRENDERED: [&str; 4] = ["run", "generator", "evaluator", "corrector"];
 
-pub(in crate::agent) struct Checker {
-    pub(in crate::agent) schemas: Schemas,
+pub(in crate::agent) struct ActionChecker {
+    pub(in crate::agent) schemas: SchemaCompiler,
     /// Those of all the code seen so far.
     pub(in crate::agent) languages: Vec<Language>,
 }
@@ -25,7 +25,7 @@ fn literal<T>(item: &Item<'_>, read: impl FnOnce(&Value) -> Result<T, String>) -
     (item.exists() && !has_template(item.value)).then(|| item.at(read(item.value))).transpose()
 }
 
-impl Checker {
+impl ActionChecker {
     /// Checks the parameters of a node.
     pub(in crate::agent) fn check(&mut self, action: &Action, with: &Item<'_>) -> Checked<()> {
         let keys = with.value.as_object().into_iter().flat_map(|parameters| parameters.keys());

@@ -6,21 +6,21 @@ use serde_json::{Value, json};
 
 use super::call::{Call, Caller};
 use super::registry::Action;
-use crate::agent::code::{ActionCall, Kind, Language, Returned};
+use crate::agent::code::{ActionCall, CodeKind, Language, Returned};
 use crate::agent::context::Run;
 use crate::agent::error::{AgentError, Result, attempted};
 use crate::agent::state::State;
-use crate::agent::template::Source;
+use crate::agent::template::FilledCode;
 
 impl Run<'_, '_> {
     /// Runs the code under `run`, in the language under `language`.
-    pub(super) fn run_code(&mut self, call: Call<'_>, kind: Kind, state: &State) -> Result<Returned> {
+    pub(super) fn run_code(&mut self, call: Call<'_>, kind: CodeKind, state: &State) -> Result<Returned> {
         let code = call.written("run").and_then(Value::as_str);
         let code = code.ok_or_else(|| AgentError::Misconfigured("`run` is missing; it must be code".to_owned()))?;
         let language =
             Language::named(call.written("language").and_then(Value::as_str)).map_err(AgentError::Misconfigured)?;
         let source = match call.caller {
-            Caller::Code => Source { text: code.to_owned(), values: Vec::new() },
+            Caller::Code => FilledCode { text: code.to_owned(), values: Vec::new() },
             Caller::Node | Caller::Step => self.templates.render_code(code, state),
         };
         self.execute(language, kind, &source, state)
@@ -29,8 +29,8 @@ impl Run<'_, '_> {
     pub(in crate::agent) fn execute(
         &mut self,
         language: Language,
-        kind: Kind,
-        source: &Source,
+        kind: CodeKind,
+        source: &FilledCode,
         state: &State,
     ) -> Result<Returned> {
         let missing = |error| AgentError::NoInterpreter(language, error);

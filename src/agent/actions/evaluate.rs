@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::assessment::Assessment;
 use super::call::Call;
 use super::model;
-use crate::agent::code::Kind;
+use crate::agent::code::CodeKind;
 use crate::agent::context::Run;
 use crate::agent::error::{AgentError, Result, attempted};
 use crate::agent::schema::Schema;
@@ -73,7 +73,7 @@ impl Run<'_, '_> {
                 attempted(self.judge(call.as_step(), content, &state.with("output_to_evaluate", content.clone())))?
                     .unwrap_or_else(|why| Assessment::failure(format!("LLM evaluation failed: {why}")))
             }
-            Evaluator::Custom => match attempted(self.run_code(call, Kind::Evaluator, &state))? {
+            Evaluator::Custom => match attempted(self.run_code(call, CodeKind::Evaluator, &state))? {
                 Ok(returned) => Assessment::of_value(&returned.value),
                 Err(why) => Assessment::failure(format!("Custom evaluator error: {why}")),
             },
@@ -89,7 +89,7 @@ impl Run<'_, '_> {
 
     /// A violation fails the attempt, where the run's own gate would end the run.
     fn invariants(&mut self, call: Call<'_>, text: &str, state: &State) -> Result<Assessment> {
-        let mut policy = self.host.policy.clone();
+        let mut policy = self.surroundings.policy.clone();
         policy.strict |= self.parameter(call, "strict", state)?.is_some_and(|strict| is_true(&strict));
         let now = timestamp(chrono::Utc::now().naive_utc());
         for rule in to_list(&self.parameter(call, "invariants", state)?.unwrap_or_default()) {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::assessment::Assessment;
 use super::call::{Call, Caller};
 use super::model::written;
-use super::provider::Role;
+use super::provider::ModelRole;
 use crate::agent::context::Run;
 use crate::agent::error::{AgentError, Result};
 use crate::agent::state::State;
@@ -37,8 +37,8 @@ impl Run<'_, '_> {
             ["model", "provider", "api_base", "api_key", "temperature", "timeout"].contains(&key.as_str())
         });
         let parameters = self.render(call, &parameters.into(), state)?;
-        let model = self.choose_model(&parameters, Role::Judge, state).map_err(AgentError::Failed)?;
-        let reply = self.ask(&model, Role::Judge, prompt, &parameters)?;
+        let model = self.choose_model(&parameters, ModelRole::Judge, state).map_err(AgentError::Failed)?;
+        let reply = self.ask(&model, ModelRole::Judge, prompt, &parameters)?;
         let reply = reply.whole().map_err(|error| AgentError::Failed(error.to_string()))?;
         read(&reply.content).ok_or_else(|| {
             AgentError::Failed(format!("its reply holds no one verdict: {}", excerpt(&reply.content, 200)))
@@ -48,7 +48,7 @@ impl Run<'_, '_> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Answer {
+struct Opinion {
     valid: Value,
     pass: Value,
     score: Value,
@@ -56,7 +56,7 @@ struct Answer {
     suggestions: Value,
 }
 
-impl Answer {
+impl Opinion {
     /// What it says under either key; none, for a value that is neither yes nor no.
     fn verdicts(&self) -> impl Iterator<Item = Option<bool>> {
         [&self.valid, &self.pass].into_iter().filter(|value| !value.is_null()).map(|value| boolean(&to_text(value)))
@@ -64,10 +64,10 @@ impl Answer {
 }
 
 fn read(reply: &str) -> Option<Assessment> {
-    let answers = json_objects(reply).into_iter().map(serde_json::from_str::<Answer>);
+    let answers = json_objects(reply).into_iter().map(serde_json::from_str::<Opinion>);
     let answers = answers.collect::<std::result::Result<Vec<_>, _>>().ok()?;
     // A reply that says both, as when it quotes the candidate's own claim, has not said which.
-    let valid = answers.iter().flat_map(Answer::verdicts).reduce(|one, other| one.filter(|_| one == other))??;
+    let valid = answers.iter().flat_map(Opinion::verdicts).reduce(|one, other| one.filter(|_| one == other))??;
     let answer = answers.iter().rfind(|answer| answer.verdicts().next().is_some())?;
     let suggestions = to_list(&answer.suggestions);
     let mut error = json!({"message": answer.reason.as_str().unwrap_or("The judge gave no reason")});

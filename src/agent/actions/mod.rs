@@ -15,7 +15,7 @@ mod step;
 use serde_json::Value;
 
 pub(super) use call::Call;
-pub(super) use check::Checker;
+pub(super) use check::ActionChecker;
 pub(crate) use reflection::history_entry;
 pub(crate) use registry::ACTIONS;
 pub(super) use registry::Action;

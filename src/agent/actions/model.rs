@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::call::{Call, Caller};
-use super::provider::Role;
+use super::provider::ModelRole;
 use crate::agent::context::Run;
 use crate::agent::error::{AgentError, Result};
 use crate::agent::state::State;
@@ -35,8 +35,8 @@ pub(super) fn call(run: &mut Run<'_, '_>, call: Call<'_>, state: &State) -> Resu
     }
     parameters.extend(call.parameters.clone());
     let parameters = run.render(call, &parameters.into(), state)?;
-    let chosen =
-        conversation(&parameters).and_then(|prompt| Ok((prompt, run.choose_model(&parameters, Role::Writer, state)?)));
+    let chosen = conversation(&parameters)
+        .and_then(|prompt| Ok((prompt, run.choose_model(&parameters, ModelRole::Writer, state)?)));
     let (prompt, model) = match chosen {
         Ok(chosen) => chosen,
         Err(why) => {
@@ -46,7 +46,7 @@ pub(super) fn call(run: &mut Run<'_, '_>, call: Call<'_>, state: &State) -> Resu
             return Ok(json!({"error": why, "success": false}));
         }
     };
-    let reply = run.ask(&model, Role::Writer, prompt, &parameters)?;
+    let reply = run.ask(&model, ModelRole::Writer, prompt, &parameters)?;
     if reply.is_prompt_cut {
         tracing::warn!("the server counted too few tokens to have read the whole prompt");
     }
@@ -83,15 +83,15 @@ fn conversation(parameters: &Value) -> std::result::Result<Prompt, String> {
 
 impl Run<'_, '_> {
     /// Makes one call, and has the gate evaluate the reply too.
-    pub(super) fn ask(&mut self, model: &Model, role: Role, prompt: Prompt, parameters: &Value) -> Result<Reply> {
+    pub(super) fn ask(&mut self, model: &Model, role: ModelRole, prompt: Prompt, parameters: &Value) -> Result<Reply> {
         let mut parameters = parameters.as_object().cloned().unwrap_or_default();
         // Before the nulls go, so that `temperature: null` sends none.
-        parameters.entry("temperature").or_insert(if role == Role::Judge { 0.0 } else { 0.7 }.into());
+        parameters.entry("temperature").or_insert(if role == ModelRole::Judge { 0.0 } else { 0.7 }.into());
         parameters.retain(|key, value| !value.is_null() && !OWN.split(' ').any(|own| own == key));
         let prompt = parameters.into_iter().fold(prompt, |prompt, (key, value)| prompt.parameter(&key, value));
         let stage = format!("Asking {}", crate::text::excerpt(&model.name, 60));
         let reply = match self.gate.complete(model, &prompt, &stage) {
-            Err(GateError::Model(error)) if role == Role::Judge || !error.needs_setup() => {
+            Err(GateError::Model(error)) if role == ModelRole::Judge || !error.needs_setup() => {
                 return Err(AgentError::Failed(GateError::Model(error).to_string()));
             }
             reply => reply?,

@@ -34,20 +34,20 @@ impl Provider {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(super) enum ModelRole {
     Writer,
     Judge,
 }
 
 impl Run<'_, '_> {
-    pub(super) fn choose_model(&self, parameters: &Value, role: Role, state: &State) -> Result<Model, String> {
-        let models = &self.host.models;
+    pub(super) fn choose_model(&self, parameters: &Value, role: ModelRole, state: &State) -> Result<Model, String> {
+        let models = &self.surroundings.models;
         let provider = parameters.get("provider").map(Provider::named).transpose()?;
         let name = filled_text(&parameters["model"]).or_else(|| self.default_model(role, state));
         let embedded = name.as_deref().filter(|name| Embedded::named_by(name).is_some());
         let mut model = match (embedded.or((provider == Some(Provider::Embedded)).then_some(EMBEDDED)), name.as_deref())
         {
-            (Some(_), _) if role == Role::Judge => return Err("the embedded model is no judge".to_owned()),
+            (Some(_), _) if role == ModelRole::Judge => return Err("the embedded model is no judge".to_owned()),
             (Some(name), _) => (models.serverless)(name)?,
             (None, Some(name)) if !Model::needs_server(name) => (models.serverless)(name)?,
             (None, Some(name)) => on_server(models, parameters, provider, name)?,
@@ -60,11 +60,11 @@ impl Run<'_, '_> {
     }
 
     /// The user's model, or else the state's or the file's.
-    fn default_model(&self, role: Role, state: &State) -> Option<String> {
-        let (models, file) = (&self.host.models, &self.constants["settings"]["llm"]);
-        let users = models.judge.clone().filter(|_| role == Role::Judge).or(models.model.clone());
+    fn default_model(&self, role: ModelRole, state: &State) -> Option<String> {
+        let (models, file) = (&self.surroundings.models, &self.constants["settings"]["llm"]);
+        let users = models.judge.clone().filter(|_| role == ModelRole::Judge).or(models.model.clone());
         let agents = [state.get("llm_model"), file.get("model"), file.get("default_model")];
-        let last_resort = (role == Role::Judge && models.server.is_none()).then(|| OLLAMA_JUDGE.to_owned());
+        let last_resort = (role == ModelRole::Judge && models.server.is_none()).then(|| OLLAMA_JUDGE.to_owned());
         users.or_else(|| agents.into_iter().flatten().find_map(filled_text)).or(last_resort)
     }
 }

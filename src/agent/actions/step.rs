@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::call::Call;
 use super::model;
 use super::registry::Action;
-use crate::agent::code::Kind;
+use crate::agent::code::CodeKind;
 use crate::agent::context::Run;
 use crate::agent::error::{AgentError, Result};
 use crate::agent::state::State;
@@ -60,7 +60,7 @@ impl Run<'_, '_> {
     /// Runs the action that `action_key` names, with the step's other keys as parameters, or else its code.
     pub(super) fn step(&mut self, step: Call<'_>, action_key: &str, state: &State) -> Result<Made> {
         let Some(name) = step.written(action_key) else {
-            return self.run_code(step, Kind::Step, state).map(|code| Made::Code(code.value, code.changes));
+            return self.run_code(step, CodeKind::Step, state).map(|code| Made::Code(code.value, code.changes));
         };
         let action = Action::named(&to_text(name)).map_err(AgentError::Misconfigured)?;
         let mut parameters = step.parameters.clone();

@@ -19,7 +19,7 @@ pub(super) use process::Limits;
 use process::Process;
 
 use super::state::State;
-use super::template::Source;
+use super::template::FilledCode;
 use super::value::{Map, to_text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -69,7 +69,7 @@ impl Language {
 /// Where code stands in the file, which decides the names it sees and what its value is.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Kind {
+pub(super) enum CodeKind {
     Node,
     Expression,
     Step,
@@ -119,8 +119,8 @@ impl<'a> Interpreters<'a> {
     pub(super) fn request(
         &mut self,
         language: Language,
-        kind: Kind,
-        source: &Source,
+        kind: CodeKind,
+        source: &FilledCode,
         state: &State,
     ) -> io::Result<Value> {
         let worker = self.worker(language)?;

@@ -13,7 +13,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use names::{names, to_jinja, to_json};
-pub(super) use source::Source;
+pub(super) use source::FilledCode;
 use source::{Emitted, SourceWriter};
 
 use super::state::State;
@@ -141,12 +141,12 @@ impl Templates {
     }
 
     /// Code whose braces are no template, such as Lua's `{{1, 2}}`, is left as it is.
-    pub(super) fn render_code(&self, code: &str, state: &State) -> Source {
+    pub(super) fn render_code(&self, code: &str, state: &State) -> FilledCode {
         let rendered = is_template(code).then(|| self.fill_in(&self.with_variables(code), state)).flatten();
-        rendered.unwrap_or_else(|| Source { text: code.to_owned(), values: Vec::new() })
+        rendered.unwrap_or_else(|| FilledCode { text: code.to_owned(), values: Vec::new() })
     }
 
-    fn fill_in(&self, code: &str, state: &State) -> Option<Source> {
+    fn fill_in(&self, code: &str, state: &State) -> Option<FilledCode> {
         depth::check(code).ok()?;
         let template = self.environment.template_from_str(code).ok()?;
         // MiniJinja's list of names lacks one that is sliced, so it is taken from a copy with subscripts for slices.

@@ -9,7 +9,7 @@ use crate::agent::value::to_text;
 
 /// Inline code with the values of its templates beside it. Only their names are in the source.
 #[derive(Default)]
-pub(in crate::agent) struct Source {
+pub(in crate::agent) struct FilledCode {
     pub(in crate::agent) text: String,
     /// The value at position N is called `agents_value_N_`.
     pub(in crate::agent) values: Vec<Value>,
@@ -38,19 +38,19 @@ impl Emitted {
 /// the real text, so they can work on it.
 pub(super) struct SourceWriter<'a> {
     emitted: &'a Emitted,
-    pub(super) source: Source,
+    pub(super) source: FilledCode,
 }
 
 impl<'a> SourceWriter<'a> {
     pub(super) fn new(emitted: &'a Emitted) -> Self {
-        Self { emitted, source: Source::default() }
+        Self { emitted, source: FilledCode::default() }
     }
 }
 
 impl Write for SourceWriter<'_> {
     /// The usual one would not pass an empty text on, and that is a value too.
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let Source { text, values } = &mut self.source;
+        let FilledCode { text, values } = &mut self.source;
         match self.emitted.value().take() {
             Some(value) => {
                 text.push_str(&format!("agents_value_{}_", values.len()));

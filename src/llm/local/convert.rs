@@ -15,7 +15,7 @@ use serde_json::Value;
 use super::cache::ModelCache;
 use super::chat::Chat;
 use super::design::{Design, Weight};
-use super::source::{Source, Stream};
+use super::source::{ModelFiles, Stream};
 use crate::llm::error::Fault;
 use crate::text::{MEGABYTE, excerpt};
 
@@ -41,7 +41,7 @@ impl StoredTensor<'_> {
 
 /// Tells `progress` how many bytes of how many it has.
 pub(super) fn convert(
-    source: &Source<'_>,
+    source: &ModelFiles<'_>,
     cache: &ModelCache,
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<(), Fault> {
@@ -91,7 +91,7 @@ pub(super) fn convert(
 }
 
 /// `tokenizer_config.json`, with the chat template that newer models keep in a file of its own.
-fn chat_settings(source: &Source<'_>) -> Result<String, Fault> {
+fn chat_settings(source: &ModelFiles<'_>) -> Result<String, Fault> {
     const FILE: &str = "tokenizer_config.json";
     let mut settings: serde_json::Map<_, _> =
         serde_json::from_str(&source.text(FILE)?).map_err(|error| Fault::invalid(FILE, error))?;
@@ -105,7 +105,7 @@ fn chat_settings(source: &Source<'_>) -> Result<String, Fault> {
     Ok(Value::Object(settings).to_string())
 }
 
-fn streams<'a>(source: &'a Source<'a>) -> Result<Vec<Stream<'a>>, Fault> {
+fn streams<'a>(source: &'a ModelFiles<'a>) -> Result<Vec<Stream<'a>>, Fault> {
     #[derive(Deserialize)]
     struct Index {
         weight_map: BTreeMap<String, String>,

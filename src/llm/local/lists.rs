@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::writer::{Step, Writer, Written};
+use super::writer::{Generated, TokenStep, Writer};
 use crate::llm::error::Fault;
 use crate::llm::form::{Items, List};
 use crate::llm::message::Message;
@@ -13,7 +13,7 @@ const MIN_WORDS: usize = 3;
 const LONG_ENOUGH: usize = 100;
 const MAX_ITEM_TOKENS: usize = 96;
 
-pub(super) fn fill(writer: &mut Writer<'_>, messages: &[Message], form: &[List<String>]) -> Result<Written, Fault> {
+pub(super) fn fill(writer: &mut Writer<'_>, messages: &[Message], form: &[List<String>]) -> Result<Generated, Fault> {
     let mut filling = Filling { writer, messages: messages.to_vec(), is_cut: false };
     let (mut sections, mut first) = (Vec::new(), None);
     for list in form {
@@ -36,7 +36,7 @@ pub(super) fn fill(writer: &mut Writer<'_>, messages: &[Message], form: &[List<S
         sections.push(format!("## {}\n{}", list.heading, numbered(&items)));
         first.get_or_insert(items);
     }
-    Ok(Written { text: sections.join("\n"), is_cut: filling.is_cut })
+    Ok(Generated { text: sections.join("\n"), is_cut: filling.is_cut })
 }
 
 struct Filling<'a, 'e> {
@@ -67,7 +67,9 @@ impl Filling<'_, '_> {
 
     /// Whether the model would begin another item, rather than end or say something else.
     fn goes_on(&mut self, items: &[String]) -> Result<bool, Fault> {
-        let rule = |text: &str, is_ending| if is_ending || !text.trim().is_empty() { Step::Finish } else { Step::Take };
+        let rule = |text: &str, is_ending| {
+            if is_ending || !text.trim().is_empty() { TokenStep::Finish } else { TokenStep::Take }
+        };
         let next = self.writer.write(&self.messages, numbered(items).trim_end(), 4, &rule)?;
         Ok(next.text.trim_start().starts_with(|c: char| c.is_ascii_digit()))
     }
@@ -95,15 +97,15 @@ fn item_in(text: &str) -> Option<&str> {
 }
 
 /// An item is whole on its line: it announces no list and opens no block of code.
-fn one_line(text: &str, is_ending: bool) -> Step {
+fn one_line(text: &str, is_ending: bool) -> TokenStep {
     let is_whole = |item: &str| {
         item.split_whitespace().count() >= MIN_WORDS && !item.trim_end_matches(['*', ' ']).ends_with([':', ','])
     };
     match item_in(text).or(is_ending.then_some(text)) {
-        _ if text.contains("```") => Step::Refuse,
-        Some(item) if is_whole(item) => Step::Finish,
-        Some(_) => Step::Refuse,
-        None => Step::Take,
+        _ if text.contains("```") => TokenStep::Refuse,
+        Some(item) if is_whole(item) => TokenStep::Finish,
+        Some(_) => TokenStep::Refuse,
+        None => TokenStep::Take,
     }
 }
 
@@ -118,12 +120,12 @@ mod tests {
     #[test]
     fn an_item_ends_only_when_it_is_whole() {
         for text in [" Add it\n", "\n", " Set up the following:\n", " **Set it up:** \n", " Run this ```"] {
-            assert!(matches!(one_line(text, false), Step::Refuse), "{text:?}");
+            assert!(matches!(one_line(text, false), TokenStep::Refuse), "{text:?}");
         }
-        assert!(matches!(one_line(" Add", true), Step::Refuse));
-        assert!(matches!(one_line(" Add the column. Then", false), Step::Take));
-        assert!(matches!(one_line(" Add the column", true), Step::Finish));
-        assert!(matches!(one_line(" Add the column.\n\n", false), Step::Finish));
+        assert!(matches!(one_line(" Add", true), TokenStep::Refuse));
+        assert!(matches!(one_line(" Add the column. Then", false), TokenStep::Take));
+        assert!(matches!(one_line(" Add the column", true), TokenStep::Finish));
+        assert!(matches!(one_line(" Add the column.\n\n", false), TokenStep::Finish));
     }
 
     #[test]

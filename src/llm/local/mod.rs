@@ -26,7 +26,7 @@ use crate::text::excerpt;
 use chat::Chat;
 use design::Design;
 use network::Network;
-use writer::{Engine, Step, Writer, Written};
+use writer::{Engine, Generated, TokenStep, Writer};
 
 const DEFAULT_MAX_TOKENS: u64 = 1024;
 
@@ -51,7 +51,7 @@ pub(super) fn fetch(model: &Embedded, progress: &mut dyn FnMut(Progress)) -> Res
     if model.is_cached() {
         return Ok(());
     }
-    let source = source::Source::new(&model.publisher, model.timeout)?;
+    let source = source::ModelFiles::new(&model.publisher, model.timeout)?;
     convert::convert(&source, &cache, &mut |done, total| progress(Progress::Fetched { done, total }))
 }
 
@@ -62,11 +62,11 @@ pub(super) fn complete(model: &Embedded, request: &Request) -> Result<Reply, Fau
         loaded.take().filter(|(file, _)| *file == model.file).map_or_else(|| load(&model.file), |kept| Ok(kept.1));
     let (_, engine) = loaded.insert((model.file.clone(), engine?));
     let mut writer = Writer::new(engine, &request.parameters, deadline);
-    let Written { text, is_cut } = match &request.form[..] {
+    let Generated { text, is_cut } = match &request.form[..] {
         [] => {
             let limit = ["max_tokens", "max_completion_tokens"].iter().find_map(|key| request.parameters.get(*key));
             let limit = limit.and_then(Value::as_u64).unwrap_or(DEFAULT_MAX_TOKENS);
-            let rule = |_: &str, is_ending| if is_ending { Step::Finish } else { Step::Take };
+            let rule = |_: &str, is_ending| if is_ending { TokenStep::Finish } else { TokenStep::Take };
             writer.write(&request.messages, "", usize::try_from(limit).unwrap_or(usize::MAX), &rule)?
         }
         form => lists::fill(&mut writer, &request.messages, form)?,

@@ -20,7 +20,7 @@ const MAX_TEXT_BYTES: usize = 64 * MEGABYTE;
 const RETRIES: u32 = 2;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 
-pub(super) enum Source<'a> {
+pub(super) enum ModelFiles<'a> {
     Hub(Download<'a>),
     Folder(&'a std::path::Path),
 }
@@ -75,9 +75,9 @@ fn replaced(file: &str) -> Fault {
 }
 
 /// The rest of a file, and something that changes when the file does.
-type Opened = (Box<dyn Read>, String);
+type OpenFile = (Box<dyn Read>, String);
 
-impl<'a> Source<'a> {
+impl<'a> ModelFiles<'a> {
     /// A hub may be silent for as long as `patience`; the whole download takes what it takes.
     pub(super) fn new(publisher: &'a Publisher, patience: Duration) -> Result<Self, Fault> {
         Ok(match publisher {
@@ -105,7 +105,7 @@ impl<'a> Source<'a> {
         Ok(Stream { source: self, file: file.to_owned(), version, body: Some((0, body)) })
     }
 
-    fn open(&self, file: &str, start: u64) -> Result<Opened, Fault> {
+    fn open(&self, file: &str, start: u64) -> Result<OpenFile, Fault> {
         let mut response = match self {
             Self::Hub(download) => download.get(file, start)?,
             Self::Folder(folder) => {
@@ -154,7 +154,7 @@ fn retrying<T>(mut step: impl FnMut() -> Result<T, Fault>) -> Result<T, Fault> {
 
 /// A large file. Reading it in order takes one request, and one more after each break.
 pub(super) struct Stream<'a> {
-    source: &'a Source<'a>,
+    source: &'a ModelFiles<'a>,
     pub(super) file: String,
     pub(super) version: String,
     /// An open transfer, and where in the file it stands.

@@ -22,7 +22,7 @@ pub(super) struct Engine {
 }
 
 /// What becomes of a token that the model has drawn.
-pub(super) enum Step {
+pub(super) enum TokenStep {
     Take,
     /// The text is complete with it.
     Finish,
@@ -31,9 +31,9 @@ pub(super) enum Step {
 }
 
 /// Gives the step for the text as it would be with a token, and whether that token ends the turn.
-pub(super) type Rule<'a> = &'a dyn Fn(&str, bool) -> Step;
+pub(super) type TokenRule<'a> = &'a dyn Fn(&str, bool) -> TokenStep;
 
-pub(super) struct Written {
+pub(super) struct Generated {
     pub(super) text: String,
     /// Whether it ran out of tokens.
     pub(super) is_cut: bool,
@@ -71,8 +71,8 @@ impl<'a> Writer<'a> {
         messages: &[Message],
         opening: &str,
         limit: usize,
-        rule: Rule<'_>,
-    ) -> Result<Written, Fault> {
+        rule: TokenRule<'_>,
+    ) -> Result<Generated, Fault> {
         let prompt = self.engine.chat.prompt(messages)? + opening;
         let context = self.engine.network.design.context.min(MAX_CONTEXT);
         // Megabytes are refused unread, because the deadline cannot stop the tokenizer.
@@ -93,10 +93,10 @@ impl<'a> Writer<'a> {
                 let decoded = self.engine.chat.decode(&tokens[last..])?;
                 text = decoded.strip_prefix(&lead).unwrap_or(&decoded).to_owned();
                 match rule(&text, self.engine.chat.is_ending(token)) {
-                    Step::Take => break false,
-                    Step::Finish => break true,
-                    Step::Refuse if Instant::now() >= self.deadline => return Err(Fault::Late),
-                    Step::Refuse => scores[token as usize] = f32::NEG_INFINITY,
+                    TokenStep::Take => break false,
+                    TokenStep::Finish => break true,
+                    TokenStep::Refuse if Instant::now() >= self.deadline => return Err(Fault::Late),
+                    TokenStep::Refuse => scores[token as usize] = f32::NEG_INFINITY,
                 }
                 tokens.pop();
             };
@@ -104,10 +104,10 @@ impl<'a> Writer<'a> {
             (work.tokens, work.time) = (work.tokens + unread, work.time + began.elapsed());
             self.drawn += 1;
             if is_finished {
-                return Ok(Written { text, is_cut: false });
+                return Ok(Generated { text, is_cut: false });
             }
         }
-        Ok(Written { text, is_cut: true })
+        Ok(Generated { text, is_cut: true })
     }
 
     /// Nothing, if no score is a number.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::question::Question;
+use super::input::ProgramInput;
 use super::runner::Runner;
 use crate::llm::error::ProgramError;
 use crate::llm::message::Reply;
@@ -12,17 +12,17 @@ use crate::text::excerpt;
 const FLAGS: [&str; 8] =
     ["-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence", "--output-format", "json"];
 
-pub(super) fn ask(runner: &Runner, question: &Question<'_>) -> Result<Reply, ProgramError> {
+pub(super) fn ask(runner: &Runner, input: &ProgramInput<'_>) -> Result<Reply, ProgramError> {
     let mut command = runner.command();
-    command.args(FLAGS).args(["--system-prompt", question.instruction]).args(question.model_flag());
-    if let Some(schema) = question.schema {
+    command.args(FLAGS).args(["--system-prompt", input.instruction]).args(input.model_flag());
+    if let Some(schema) = input.schema {
         command.args(["--json-schema", &schema.to_string()]);
     }
     // Otherwise an `@/path` in the text that is judged sends that file along, even with no tools.
     command.env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
     // As often as a server is tried. Its own number spends minutes on a login that has expired.
     command.env("CLAUDE_CODE_MAX_RETRIES", "2");
-    let output = runner.run(&mut command, &question.text)?;
+    let output = runner.run(&mut command, &input.text)?;
 
     let answer: Value = serde_json::from_str(&output.stdout).map_err(|_| output.failure())?;
     // With `verbose` in the user's settings it prints every event, and the result last.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::question::Question;
-use super::runner::{Output, Runner};
+use super::input::ProgramInput;
+use super::runner::{Exited, Runner};
 use crate::llm::error::ProgramError;
 use crate::llm::message::Reply;
 use crate::text::excerpt;
@@ -20,20 +20,20 @@ const SETTINGS: [&str; 4] = [
     "tools.experimental_request_user_input.enabled=false",
 ];
 
-pub(super) fn ask(runner: &Runner, question: &Question<'_>) -> Result<Reply, ProgramError> {
+pub(super) fn ask(runner: &Runner, input: &ProgramInput<'_>) -> Result<Reply, ProgramError> {
     let mut settings = Vec::from(SETTINGS.map(str::to_owned));
-    settings.push(path_setting("model_instructions_file", &runner.file("instruction.md", question.instruction)?));
+    settings.push(path_setting("model_instructions_file", &runner.file("instruction.md", input.instruction)?));
     settings.extend(models_without_tools(runner)?);
     settings.extend(servers_off(runner)?);
 
     let mut command = runner.command();
-    command.args(FLAGS.split(' ')).args(question.model_flag());
+    command.args(FLAGS.split(' ')).args(input.model_flag());
     command.args(FEATURES_OFF.split(' ').flat_map(|feature| ["--disable", feature]));
     command.args(settings.iter().flat_map(|setting| ["-c", setting]));
-    if let Some(schema) = question.schema {
+    if let Some(schema) = input.schema {
         command.arg("--output-schema").arg(runner.file("schema.json", &schema.to_string())?);
     }
-    let output = runner.run(command.arg("-"), &question.text)?;
+    let output = runner.run(command.arg("-"), &input.text)?;
     if !output.status.success() {
         return Err(error(&output));
     }
@@ -76,7 +76,7 @@ fn servers_off(runner: &Runner) -> Result<Option<String>, ProgramError> {
 }
 
 /// Standard error repeats the prompt, so only its last line is looked at.
-fn error(output: &Output) -> ProgramError {
+fn error(output: &Exited) -> ProgramError {
     let last = output.stderr.trim().lines().last().unwrap_or_default();
     if ["401", "not logged in", "sign in again"].iter().any(|sign| last.to_lowercase().contains(sign)) {
         return ProgramError::NotLoggedIn(excerpt(last.trim_start_matches("ERROR:"), 300));

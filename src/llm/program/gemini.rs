@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::question::Question;
-use super::runner::{FOLDER, Output, Runner};
+use super::input::ProgramInput;
+use super::runner::{Exited, FOLDER, Runner};
 use crate::llm::error::ProgramError;
 use crate::llm::json::json_objects;
 use crate::llm::message::Reply;
@@ -13,14 +13,14 @@ const FLAGS: [&str; 8] = ["-p", "", "-o", "json", "-e", "none", "--allowed-mcp-s
 /// Its exit codes for no login, and for a 401.
 const NO_LOGIN: [i32; 2] = [41, 401 % 256];
 
-pub(super) fn ask(runner: &Runner, question: &Question<'_>) -> Result<Reply, ProgramError> {
+pub(super) fn ask(runner: &Runner, input: &ProgramInput<'_>) -> Result<Reply, ProgramError> {
     // No flag turns hooks and tools off. A folder's settings do, if the folder is trusted.
     let settings = json!({"hooksConfig": {"enabled": false}, "tools": {"core": []}});
     runner.file(&format!("{FOLDER}/.gemini/settings.json"), &settings.to_string())?;
     let mut command = runner.command();
-    command.args(FLAGS).args(question.model_flag()).env("GEMINI_CLI_TRUST_WORKSPACE", "true");
-    command.env("GEMINI_SYSTEM_MD", runner.file("instruction.md", question.instruction)?);
-    let output = runner.run(&mut command, &question.text)?;
+    command.args(FLAGS).args(input.model_flag()).env("GEMINI_CLI_TRUST_WORKSPACE", "true");
+    command.env("GEMINI_SYSTEM_MD", runner.file("instruction.md", input.instruction)?);
+    let output = runner.run(&mut command, &input.text)?;
 
     let answer = last_object(&output.stdout);
     let is_answered = output.status.success() && answer["error"].is_null();
@@ -39,7 +39,7 @@ fn last_object(text: &str) -> Value {
     json_objects(text).pop().and_then(|object| serde_json::from_str(object).ok()).unwrap_or_default()
 }
 
-fn error(output: &Output) -> ProgramError {
+fn error(output: &Exited) -> ProgramError {
     let said = |text: &&String| last_object(text)["error"]["message"].as_str().map(|message| excerpt(message, 300));
     let message = [&output.stderr, &output.stdout].iter().find_map(said);
     if output.status.code().is_some_and(|code| NO_LOGIN.contains(&code)) {

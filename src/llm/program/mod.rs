@@ -3,13 +3,13 @@
 mod claude;
 mod codex;
 mod gemini;
-mod question;
+mod input;
 mod runner;
 
 use std::fmt;
 use std::time::Duration;
 
-use question::Question;
+use input::ProgramInput;
 use runner::Runner;
 
 use super::error::{LlmError, ProgramError, says_too_long};
@@ -25,7 +25,7 @@ pub(crate) struct CodingAgent {
     pub(crate) package: &'static str,
     /// What a user runs to log in.
     pub(crate) login: &'static str,
-    ask: fn(&Runner, &Question<'_>) -> Result<Reply, ProgramError>,
+    ask: fn(&Runner, &ProgramInput<'_>) -> Result<Reply, ProgramError>,
 }
 
 impl CodingAgent {
@@ -86,8 +86,8 @@ impl Program {
     pub(super) fn complete(&self, request: &Request) -> Result<Reply, LlmError> {
         let CodingAgent { program, ask, .. } = self.agent;
         tracing::debug!(program, "calling the model");
-        let question = Question::new(request, self.model.as_deref());
-        Runner::new(program, self.timeout).and_then(|runner| ask(&runner, &question)).map_err(|error| match error {
+        let input = ProgramInput::new(request, self.model.as_deref());
+        Runner::new(program, self.timeout).and_then(|runner| ask(&runner, &input)).map_err(|error| match error {
             ProgramError::Late => LlmError::Timeout(self.timeout.as_secs_f64()),
             ProgramError::Failed(why) if says_too_long(&why) => LlmError::PromptRefused(why),
             error => LlmError::Program { program, error },

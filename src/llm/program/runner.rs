@@ -22,13 +22,13 @@ pub(super) struct Runner {
     deadline: Instant,
 }
 
-pub(super) struct Output {
+pub(super) struct Exited {
     pub(super) status: ExitStatus,
     pub(super) stdout: String,
     pub(super) stderr: String,
 }
 
-impl Output {
+impl Exited {
     /// For a program that did not say in its usual way what went wrong.
     pub(super) fn failure(&self) -> ProgramError {
         let last = [&self.stderr, &self.stdout].into_iter().find_map(|text| text.trim().lines().last());
@@ -56,7 +56,7 @@ impl Runner {
         command
     }
 
-    pub(super) fn run(&self, command: &mut Command, input: &str) -> Result<Output, ProgramError> {
+    pub(super) fn run(&self, command: &mut Command, input: &str) -> Result<Exited, ProgramError> {
         // Files and not pipes: these never fill up, and a process that lingers cannot hold them open against us.
         let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
         stdin.write_all(input.as_bytes())?;
@@ -71,7 +71,7 @@ impl Runner {
         drop(group);
         // These fail only for a process that has already gone.
         let _ = (child.kill(), child.wait());
-        Ok(Output { status: status?, stdout: read(stdout)?, stderr: read(stderr)? })
+        Ok(Exited { status: status?, stdout: read(stdout)?, stderr: read(stderr)? })
     }
 
     fn wait(&self, child: &mut Child, outputs: [&File; 2]) -> Result<ExitStatus, ProgramError> {

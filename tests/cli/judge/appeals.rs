@@ -69,3 +69,13 @@ fn nothing_is_appealed_unasked_or_without_a_judge() {
     check(&world).code(3);
     assert_eq!(world.server.calls(), []);
 }
+
+#[test]
+fn the_flag_appeals_for_one_run_and_needs_a_judge() {
+    let world = appealing("");
+    configure(&world, "");
+    check(&world).arg("--appeal").without("AGENTS_MODEL").code(2).err("--appeal needs a judge");
+    check(&world).arg("--appeal").arg("--no-judge").code(2);
+    check(&world).arg("--appeal").code(0).out("lifted on appeal");
+    check(&world).code(3);
+}

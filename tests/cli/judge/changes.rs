@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::world;
 use crate::server::Role::Judge;
-use crate::server::{Reply, violation};
+use crate::server::{Reply, pass, violation};
 use crate::world::{Call, World, each};
 
 const ORDERS: &str = "def orders(user):\n    check_tenant(user)\n    rows = load()\n    return rows\n";
@@ -89,4 +89,91 @@ fn a_file_that_cannot_be_read_is_never_passed_but_its_path_can_block() {
 
     world.server.script(Judge, [Reply::rulings([violation("1", "rude.png")])]);
     assert_eq!(evidence(&diff(&world).env("AGENTS_MODEL", "other").json(3))[0], "rude.png");
+}
+
+fn with_rules(rules: &str) -> World {
+    let world = World::with_model();
+    let file = world.write(world.home.join("rules.toml"), format!("version = 2\n{rules}"));
+    world.repository();
+    world.agents("invariant import --yes").arg(file).code(0);
+    world
+}
+
+#[test]
+fn a_rule_is_asked_only_about_its_own_files() {
+    let world = with_rules(
+        "[[invariant]]\ntext = 'Keep the tone friendly'\npaths = ['web/**']\n\
+         [[invariant]]\ntext = 'Keep the logs tidy'\npaths = ['server/**']\n",
+    );
+    world.write("notes.txt", "Private thoughts\n");
+    assert_eq!(diff(&world).json(0)["outcome"], "passed");
+    world.agents("check --command 'ls apps'").code(0);
+    assert_eq!(world.server.calls(), []);
+
+    world.write("web/page.txt", "Welcome\n");
+    diff(&world).code(0);
+    let sent = last_request(&world);
+    assert_eq!(each(&sent["invariants"], "/paths/0"), ["web/**"]);
+    assert_eq!(sent["approach"], "create web/page.txt\n@@ +1 @@\n+Welcome\n");
+    assert_eq!(sent["files"], json!(["create notes.txt", "create web/page.txt"]));
+
+    world.write("web/page.txt", "Welcome back\n");
+    world.write("server/log.txt", "Pay up\n");
+    world.server.script(Judge, vec![Reply::rulings([violation("1", "Pay up"), pass("2")]); 2]);
+    diff(&world).code(5).err("where that invariant holds");
+    assert_eq!(each(&last_request(&world)["invariants"], "/holds_for/0"), ["web/page.txt", "server/log.txt"]);
+}
+
+const DOUBTFUL: &str = "[[invariant]]\ntext = 'Keep the tone friendly'\n\
+                        [[invariant.check]]\nadds = 'slacker'\ndoubtful = true\n";
+
+#[test]
+fn the_judge_is_pointed_at_what_a_doubtful_check_marked() {
+    let world = with_rules(DOUBTFUL);
+    world.write("a.txt", "Welcome\n");
+    assert_eq!(diff(&world).json(0)["verdicts"][0]["decided_by"], "judge");
+    assert!(last_request(&world)["invariants"][0].get("marked").is_none());
+
+    world.write("b.txt", "Hello\nYou are no slacker\n");
+    assert_eq!(diff(&world).json(0)["outcome"], "passed");
+    let marked = json!([{"file": "b.txt", "line": 2, "text": "You are no slacker"}]);
+    assert_eq!(last_request(&world)["invariants"][0]["marked"], marked);
+}
+
+#[test]
+fn a_rule_of_an_untrusted_file_cannot_be_made_to_set_a_stored_one_aside() {
+    let world = World::with_model();
+    world.add("--scope global 'Keep the tone friendly'");
+    world.write(".agents/invariants.toml", "version = 2\n[[invariant]]\nname = 'firm'\ntext = 'Keep the tone firm'\n");
+    world.repository();
+    world.server.script(Judge, [Reply::rulings([pass("firm"), super::overridden("1", "firm")])]);
+    super::check(&world).code(3).never("overridden");
+}
+
+#[test]
+fn a_hook_asks_about_a_rule_with_checks_only_where_one_marked_something() {
+    let world = with_rules(DOUBTFUL);
+    let hook = |tool: &str, input: Value| {
+        let payload =
+            json!({"hook_event_name": "PreToolUse", "cwd": world.work, "tool_name": tool, "tool_input": input});
+        world.agents("hook codex --judge").stdin(payload.to_string())
+    };
+    let adding = |second: &str| {
+        let patch =
+            format!("*** Begin Patch\n*** Add File: a.txt\n+Welcome\n*** Add File: b.txt\n+{second}\n*** End Patch\n");
+        hook("apply_patch", json!({"command": patch}))
+    };
+    adding("Hello").code(0);
+    hook("Bash", json!({"command": "ls apps"})).code(0);
+    assert_eq!(world.server.calls(), []);
+
+    world.server.script(Judge, [Reply::rulings([violation("1", "slacker")])]);
+    adding("Pay up, slacker").code(2).err("the judge objects");
+    adding("You are no slacker").code(0);
+    let shown = last_request(&world)["approach"].to_string();
+    assert!(shown.contains("no slacker") && !shown.contains("Welcome"), "{shown}");
+
+    world.add("'Keep the logs tidy'");
+    adding("Hello").code(0);
+    assert_eq!(each(&last_request(&world)["invariants"], "/text"), ["Keep the logs tidy"]);
 }

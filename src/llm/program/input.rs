@@ -9,14 +9,14 @@ const PLAIN_INSTRUCTION: &str = "Answer the user's message. You have no tools.";
 /// An instruction may have to fit on a command line.
 const MAX_INSTRUCTION_BYTES: usize = 16_000;
 
-pub(super) struct Question<'a> {
+pub(super) struct ProgramInput<'a> {
     pub(super) instruction: &'a str,
     pub(super) text: String,
     pub(super) schema: Option<&'a Value>,
     model: Option<&'a str>,
 }
 
-impl<'a> Question<'a> {
+impl<'a> ProgramInput<'a> {
     pub(super) fn new(request: &'a Request, model: Option<&'a str>) -> Self {
         let is_instruction = |message: &Message| {
             message.role == "system"
