@@ -229,3 +229,25 @@ fn simultaneous_writers_of_the_file_all_get_their_rule() {
     (0..8).map(add).collect::<Vec<_>>().into_iter().for_each(|child| drop(crate::world::Outcome::from(child).code(0)));
     assert_eq!(world.read(FILE).matches("[[invariant]]").count(), 8);
 }
+
+#[test]
+fn the_trust_flag_covers_only_the_base_revision_s_file() {
+    let world = World::new();
+    world.add("--scope global --forbid-path 'a.txt' 'Never force push'");
+    world.repository();
+    world.write(FILE, OVERRIDE);
+    let check = |flags: &str| {
+        world.write("a.txt", flags);
+        world.agents(&format!("check --diff {flags}"))
+    };
+    check("--trust").code(3).err("does not cover this new one");
+    world.commit();
+    check("").code(3);
+    world.write(FILE, format!("# A comment is no difference\n{OVERRIDE}"));
+    check("HEAD --trust").code(0).out("overridden").never("differs");
+    world.write(FILE, format!("{OVERRIDE}forbid_patterns = ['(']\n"));
+    check("HEAD --trust").code(1).err(&format!("error: {FILE}:5: ")).no_result();
+    world.commit();
+    world.write(FILE, OVERRIDE);
+    check("").code(1).err(&format!("the base revision's {FILE}:5: ")).no_result();
+}

@@ -161,19 +161,7 @@ impl Lead {
         let (is_verb, lower) = (is_imperative(item), lowered(item));
         let is_gerund = words.each().next().is_some_and(|word| word.len() > 4 && word.ends_with("ing"));
         Some(match self {
-            Self::Forbids(heading) if Words::of(heading).has("foreign") => format!("{heading}: {item}"),
-            Self::Forbids(_) if is_verb => format!("Never {lower}"),
-            Self::Forbids(_) if is_gerund => format!("Avoid {lower}"),
-            Self::Forbids(_) if item.starts_with('`') && is_path(start) => format!("Do not modify {item}"),
-            Self::Forbids(_) if item.starts_with('`') => format!("Do not use {item}"),
-            // These headings ask for a verb, so a long item probably starts with one that we do not know.
-            Self::Forbids(heading)
-                if matches!(Words::of(heading).each().next(), Some("never" | "do" | "dont"))
-                    && may_open_with_verb(start) =>
-            {
-                format!("Never {}", lowered_phrase(item))
-            }
-            Self::Forbids(_) => format!("Avoid {}", lowered_phrase(item)),
+            Self::Forbids(heading) => forbidden(heading, item, is_gerund),
             Self::Asks if is_verb => format!("Do not {} without asking first", lower.trim_end_matches('.')),
             Self::Asks => format!("Ask before {}{lower}", if is_gerund { "" } else { "any " }),
             Self::Allows if is_verb => format!("You may {lower}"),
@@ -202,6 +190,22 @@ impl Lead {
             Self::Remedies if item.starts_with('`') && start == item => format!("Use {item} instead"),
             Self::Rule(_) | Self::Condition(_) | Self::Remedies | Self::Excepts | Self::Topic => return None,
         })
+    }
+}
+
+/// An item under a heading that forbids, as a ban.
+fn forbidden(heading: &str, item: &str, is_gerund: bool) -> String {
+    let (words, start) = (Words::of(heading), opening(item));
+    let asks_for_verb = matches!(words.each().next(), Some("never" | "do" | "dont"));
+    match () {
+        () if words.has("foreign") => format!("{heading}: {item}"),
+        () if is_imperative(item) => format!("Never {}", lowered(item)),
+        () if is_gerund => format!("Avoid {}", lowered(item)),
+        () if item.starts_with('`') && is_path(start) => format!("Do not modify {item}"),
+        () if item.starts_with('`') => format!("Do not use {item}"),
+        // A long item then probably starts with a verb that we do not know.
+        () if asks_for_verb && may_open_with_verb(start) => format!("Never {}", lowered_phrase(item)),
+        () => format!("Avoid {}", lowered_phrase(item)),
     }
 }
 

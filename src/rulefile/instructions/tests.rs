@@ -85,6 +85,10 @@ fn a_forbidding_heading_negates_bare_items_and_no_others() {
             "{heading}: {found:?}"
         );
     }
+}
+
+#[test]
+fn a_forbidding_heading_reaches_only_what_it_forbids() {
     check(&[
         (
             "## Forbidden tools\n- `eval`\n- `vendor/`\n- Magic numbers",
