@@ -1,7 +1,7 @@
 //! Reads the tables in `data/`, which are compiled in. Knows nothing of what they mean.
 //!
-//! The format is `[section]` headings over `key: item, item` lines. It is not TOML because every
-//! start of the program reads it, and a general parser would cost more than the check itself.
+//! The format is `[section]` headings over `key: item, item` lines. `build.rs` reads the large tables with this file
+//! too. The small ones are read when the program runs, where a general parser would cost more than the check itself.
 
 /// The name and the body of each section.
 pub(crate) fn sections(file: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {

@@ -97,12 +97,11 @@ impl<'e> Evaluation<'e, '_> {
             let ranking = &self.rules.ranking;
             let above = ranking.above(rule.invariant).filter(|&position| ranking.has_say(position, rule.invariant));
             let applying = above.map(|position| self.rules.get(position)).filter(|higher| !self.is_elsewhere(*higher));
-            let superior = |higher: Rule<'e>| Superior {
-                id: higher.invariant.id,
-                reading: higher.reading(),
-                covers: Box::new(|path| higher.checker.area.covers(path)),
+            let superior = |higher: Rule<'e>| {
+                (self.approach)()
+                    .superior(higher.invariant.id, higher.reading(), |path| higher.checker.area.covers(path))
             };
-            applying.map(superior).collect()
+            applying.filter_map(superior).collect()
         })
     }
 

@@ -15,7 +15,9 @@ pub(crate) struct Explanation {
 }
 
 pub(crate) fn explain(invariant: &Invariant) -> Explanation {
-    let summary = Reading::of(&invariant.text).summary();
+    let reading = Reading::of(&invariant.text);
+    let summary = reading.summary();
+    let reader_blocks = summary.can_block && (invariant.details.source.is_none() || reading.names_command_or_path());
     let checks = &invariant.details.checks;
     let decided_by = match () {
         () if checks.is_empty() && invariant.checks.is_empty() => summary.decided_by,
@@ -33,6 +35,6 @@ pub(crate) fn explain(invariant: &Invariant) -> Explanation {
         decided_by: decided_by.to_owned(),
         suggestion: summary.suggestion.filter(|_| !is_pinned),
         gives_leave: summary.gives_leave,
-        is_checked_offline: has_sure_check || (checks.is_empty() && summary.can_block),
+        is_checked_offline: has_sure_check || (checks.is_empty() && reader_blocks),
     }
 }

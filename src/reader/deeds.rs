@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::approach::{Approach, CodeBlock, Link, Origin, Stance};
-use super::english::{Tags, identifiers, lexicon};
+use super::english::{Tags, Term, identifiers};
 use super::matcher::Fit;
-use super::rule::{Literal, Thing};
+use super::rule::Thing;
 use crate::invariant::Certainty;
 use crate::paths;
 use crate::repo::{ChangeKind, FileChange, FileText};
@@ -22,7 +22,7 @@ fn certainty(stance: Stance) -> Option<Certainty> {
 impl Approach<'_> {
     /// `programs` are taken for programs even where no table knows them.
     pub(crate) fn deeds<'d>(&self, programs: &[&str]) -> Deeds<'d> {
-        let known = self.runs_of("").filter_map(|command| {
+        let known = self.commands.iter().filter_map(|command| {
             Some(Run { invocation: command.run.clone(), certainty: certainty(self.words[command.word].stance)? })
         });
         let mut runs: Vec<_> = known.collect();
@@ -39,8 +39,8 @@ impl Approach<'_> {
     fn named_touch<'d>(&self, at: usize) -> Option<Touch<'d>> {
         let word = Some(&self.words[at]).filter(|word| word.origin == Origin::Prose)?;
         let meant = certainty(word.stance)?;
-        let verb_is = |tags| self.verb_of(at).is_some_and(|verb| verb.is(tags));
-        let certainty = match self.changes(&Thing { literal: Some(Literal::AnyPath), ..Thing::default() }, at) {
+        let verb_is = |tags| self.verb_is(at, tags);
+        let certainty = match self.changes(&Thing::any_path(), at) {
             Fit::Sure => meant,
             Fit::No if verb_is(Tags::READ | Tags::KEEP | Tags::USE | Tags::WRITE) => return None,
             // Where the verb is not understood, a check has not passed.
@@ -66,7 +66,7 @@ impl Approach<'_> {
         let is_file = |path: &String| paths::file_name(path).contains('.');
         let named = block.lead_in.clone().rev().filter_map(|at| self.written_path(at)).find(is_file);
         let extent = if named.is_some() { Extent::Snippet } else { Extent::LooseSnippet };
-        let path = named.unwrap_or_else(|| format!("snippet.{}", extension(&block.language)));
+        let path = named.unwrap_or_else(|| format!("snippet.{}", block.extension()));
         // Blanking what a diff does not add keeps the offsets.
         let shown = |line: &str| match line.strip_prefix('+') {
             _ if block.language != "diff" => line.to_owned(),
@@ -101,23 +101,8 @@ impl Approach<'_> {
                 Run { invocation, certainty }
             })
         };
-        let name = identifiers(program).next().map(|name| lexicon().term(name));
+        let name = identifiers(program).next().map(Term::named);
         let starts = name.into_iter().flat_map(|name| self.with_term(name)).filter(starts_it).take(MAX_UNREAD_COMMANDS);
         starts.filter(|at| !is_read(at)).flat_map(runs).collect()
-    }
-}
-
-/// The extension of files in the language that a code fence names.
-fn extension(language: &str) -> &str {
-    match language {
-        "python" => "py",
-        "rust" => "rs",
-        "typescript" => "ts",
-        "javascript" => "js",
-        "ruby" => "rb",
-        "kotlin" => "kt",
-        "csharp" | "c#" => "cs",
-        "golang" => "go",
-        other => other,
     }
 }

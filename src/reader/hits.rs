@@ -3,57 +3,86 @@
 use rustc_hash::FxHashSet;
 
 use super::approach::{Approach, Origin};
-use super::leave::contests;
-use super::matcher::{Breach, Fit};
-use super::rule::Reading;
+use super::english::{Term, identifiers};
+use super::leave::Appeal;
+use super::matcher::{Breach, Fit, Match};
+use super::rule::{Pattern, Reading, Thing};
 use crate::id::Id;
 use crate::invariant::{Certainty, Evidence, Hit, Invariant, Leave, MAX_HITS, Tier};
 use crate::subject::{Subject, file_evidence};
 
-/// A rule that outranks the one in hand.
+/// A rule that outranks the one in hand, and has something to say of this approach.
 pub(crate) struct Superior<'r> {
-    pub(crate) id: Id,
-    pub(crate) reading: &'r Reading,
+    id: Id,
+    reading: &'r Reading,
     /// Whether it holds for a file.
-    pub(crate) covers: Box<dyn Fn(&str) -> bool + 'r>,
+    covers: Box<dyn Fn(&str) -> bool + 'r>,
+    permitted: Vec<Vec<(usize, Fit)>>,
 }
 
 impl Superior<'_> {
+    fn appeal<'e, 'a>(&'e self, approach: &'e Approach<'a>, word: usize) -> Appeal<'e, 'a> {
+        Appeal { approach, higher: self.reading, permitted: &self.permitted, word }
+    }
+
     fn holds_at(&self, evidence: &Evidence) -> bool {
         evidence.file.as_deref().is_none_or(&self.covers)
     }
 }
 
 impl Approach<'_> {
+    /// None for a rule that speaks only of what is not here, so that no hit need be held against it.
+    pub(crate) fn superior<'r>(
+        &self,
+        id: Id,
+        reading: &'r Reading,
+        covers: impl Fn(&str) -> bool + 'r,
+    ) -> Option<Superior<'r>> {
+        let Reading { permits, orders, bans, releases, limits, tolerated, contested, .. } = reading;
+        let is_here = |thing: &Thing| {
+            thing.name
+                || thing.terms.iter().any(|&term| self.with_term(term).next().is_some())
+                || !self.mentions(thing).is_empty()
+        };
+        let patterns = permits.iter().chain(orders).chain(releases).chain(bans.iter().map(|ban| &ban.pattern));
+        let is_general = !(limits.is_empty() && tolerated.is_empty() && contested.is_empty());
+        (is_general || patterns.flat_map(Pattern::all_things).any(is_here)).then(|| Superior {
+            id,
+            reading,
+            covers: Box::new(covers),
+            permitted: permits.iter().map(|permit| self.find(permit)).collect(),
+        })
+    }
+
     /// The places, among those that are wanted, where the approach goes against a rule.
     pub(crate) fn hits<'s, 'r: 's>(
         &self,
-        _rule: &Invariant,
+        rule: &Invariant,
         reading: &Reading,
         is_wanted: &dyn Fn(&Evidence) -> bool,
         superiors: &dyn Fn() -> &'s [Superior<'r>],
     ) -> Vec<Hit> {
         let (mut hits, mut standing, mut allowed) = (Vec::new(), 0, FxHashSet::default());
         for found in self.breaches(reading) {
-            let (word, breach, evidence) = (found.word, found.breach, self.evidence(found.word));
+            let (Match { word, breach, fit }, evidence) = (found, self.evidence(found.word));
             if standing > MAX_HITS {
                 break;
             } else if !is_wanted(&evidence) {
                 continue;
             }
             let higher = || superiors().iter().filter(|higher| higher.holds_at(&evidence));
-            let may_allow = |higher: &Superior<'_>| match breach {
-                Breach::Taboo(taboo) if contests(higher.reading, reading, taboo) => true,
-                breach => self.may_be_allowed_by(higher.reading, word, breach),
-            };
-            let leave = match higher().find(|higher| self.is_allowed_by(higher.reading, word, Some(breach))) {
+            let leave = match higher().find(|higher| higher.appeal(self, word).allows(breach)) {
                 Some(allowing) => Some(Leave::Given(allowing.id)),
-                None => higher().any(may_allow).then_some(Leave::Perhaps),
+                None => higher()
+                    .any(|higher| higher.appeal(self, word).may_allow(reading, breach))
+                    .then_some(Leave::Perhaps),
             };
             let host = self.sentence_of(word).host;
             allowed.extend(matches!(leave, Some(Leave::Given(_))).then_some(host));
             standing += usize::from(leave.is_none());
-            let certainty = Certainty::sure_if(found.fit == Fit::Sure);
+            // Nobody has looked at how an imported rule is read.
+            let is_vouched = rule.details.source.is_none() || self.is_named(found);
+            let certainty = Certainty::sure_if(fit == Fit::Sure && is_vouched);
             let sign_at = matches!(breach, Breach::Taboo(_)).then_some(host);
             hits.push((sign_at, Hit { tier: Tier::Reader, certainty, reason: reason(breach), evidence, leave }));
         }
@@ -64,17 +93,35 @@ impl Approach<'_> {
         hits.into_iter().map(|(_, hit)| hit).collect()
     }
 
+    /// Whether a match is at a path or a command that its rule names. "Never force push" names `git push -f`.
+    fn is_named(&self, found: Match<'_>) -> bool {
+        let (Breach::Ban(ban), word) = (found.breach, &self.words[found.word]) else { return false };
+        let mut things = ban.pattern.things.iter().filter(|_| ban.implied_by.is_none());
+        match (&word.path, self.command_of(found.word)) {
+            (Some(path), _) => things.any(|thing| thing.is_path() && thing.covers(path)),
+            (_, Some(command)) => {
+                let flags = command.run.flags.iter().map(|flag| &flag.name);
+                let spelled = [&command.run.program].into_iter().chain(&command.run.words).chain(flags);
+                let terms: Vec<_> = spelled.flat_map(|text| identifiers(text)).map(Term::named).collect();
+                let is_spelled =
+                    |thing: &Thing| identifiers(&thing.text).all(|name| terms.contains(&Term::named(name)));
+                things.any(|thing| thing.is_specific() || is_spelled(thing))
+            }
+            _ => false,
+        }
+    }
+
     /// Whether a higher rule allows what a check has found.
     pub(crate) fn leave_for(&self, hit: &Hit, superiors: &[Superior<'_>]) -> Option<Leave> {
-        let mut permitting = superiors
-            .iter()
-            .filter(|higher| !higher.reading.permits.is_empty() && higher.holds_at(&hit.evidence))
-            .peekable();
+        let gives_leave = |higher: &&Superior<'_>| higher.permitted.iter().any(|found| !found.is_empty());
+        let mut permitting =
+            superiors.iter().filter(gives_leave).filter(|higher| higher.holds_at(&hit.evidence)).peekable();
         permitting.peek()?;
         let words = self.words_at(&hit.evidence);
-        let allowing =
-            permitting.find(|higher| words.iter().any(|&word| self.is_allowed_by(higher.reading, word, None)));
-        allowing.map(|higher| Leave::Given(higher.id))
+        let allows = |higher: &&Superior<'_>| {
+            words.iter().any(|&word| higher.appeal(self, word).permits_here().next().is_some())
+        };
+        permitting.find(allows).map(|higher| Leave::Given(higher.id))
     }
 
     fn words_at(&self, evidence: &Evidence) -> Vec<usize> {
@@ -105,11 +152,9 @@ impl Approach<'_> {
         let (Subject::Change(change), Some((file, line))) = (self.subject, self.sentence_of(at).site) else {
             return Evidence::quote(self.source, &self.lines, self.extent(at));
         };
-        match self.words[at].origin {
-            Origin::Line => {
-                Evidence::on_line(&change.files[file].path, line, self.added[self.words[at].token.span.start])
-            }
-            _ => file_evidence(&change.files[file]),
+        match self.line_of(at) {
+            Some((_, text)) => Evidence::on_line(&change.files[file].path, line, text),
+            None => file_evidence(&change.files[file]),
         }
     }
 }

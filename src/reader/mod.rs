@@ -17,4 +17,4 @@ pub(crate) use approach::Approach;
 pub(crate) use hits::Superior;
 pub(crate) use leave::conflict;
 pub(crate) use rule::Reading;
-pub(crate) use summary::{Silence, load_ahead, looks_like_rule};
+pub(crate) use summary::{Silence, looks_like_rule};

@@ -1,9 +1,9 @@
 //! What the reader can say of a rule by itself, and what it means when it finds nothing.
 
 use super::approach::Approach;
-use super::rule::{Action, Ban, Literal, Reading};
+use super::rule::{Action, Ban, Duty, Literal, Reading, Thing};
 use crate::repo::Change;
-use crate::shell::Folder;
+use crate::shell::{Folder, is_program};
 use crate::subject::Subject;
 
 /// What it means that the reader has no hit.
@@ -20,7 +20,7 @@ impl Approach<'_> {
     pub(crate) fn silence(&self, reading: &Reading) -> Silence {
         match () {
             () if only_permits(reading) => Silence::OnlyPermits,
-            () if decides(reading, self.subject) && !self.opaque => Silence::NotThere,
+            () if decides(reading, self.subject) && !self.may_run_more => Silence::NotThere,
             () if reading.is_empty() => Silence::Unreadable,
             () => Silence::Unsure,
         }
@@ -44,7 +44,7 @@ impl Reading {
             "the reader, offline, for commands; in prose only a judge can pass it"
         } else if decides(self, Subject::Change(&Change::default())) {
             "the reader, offline, for diffs; in prose only a judge can pass it"
-        } else if !self.bans.is_empty() || !self.limits.is_empty() || !self.taboos.is_empty() {
+        } else if self.forbids() {
             "the reader blocks plain violations offline; only a judge can pass it"
         } else if self.restricts() {
             "a judge; offline it blocks only an approach that says it leaves this out"
@@ -57,8 +57,27 @@ impl Reading {
             decided_by,
             suggestion: (self.restricts() || self.is_empty()).then(|| self.suggestion().unwrap_or_else(any_flag)),
             gives_leave: !self.permits.is_empty() || !self.releases.is_empty(),
-            can_block: self.restricts(),
+            can_block: self.forbids(),
         }
+    }
+
+    /// Whether it names a command or a path, which is all that an imported rule blocks on.
+    pub(crate) fn names_command_or_path(&self) -> bool {
+        let is_named = |thing: &Thing| match thing.snippet() {
+            Some(snippet) => is_program(snippet.text()),
+            None => thing.is_literal() || thing.verbal || (thing.name && is_program(&thing.text)),
+        };
+        self.bans.iter().filter(|ban| ban.implied_by.is_none()).flat_map(|ban| &ban.pattern.things).any(is_named)
+    }
+
+    /// Whether a deed can break it, and not only the admission that something is left out.
+    fn forbids(&self) -> bool {
+        let lacks_flag =
+            |duty: &Duty| duty.is_order && !duty.occasion.is_empty() && duty.things.iter().any(Thing::has_flag);
+        !(self.bans.is_empty()
+            && self.limits.is_empty()
+            && self.taboos.iter().all(|taboo| taboo.practice.needs_admission()))
+            || self.duties.iter().any(lacks_flag)
     }
 
     /// Whether it forbids nothing but the rivals of what it chooses.
@@ -95,12 +114,6 @@ fn decides(reading: &Reading, subject: Subject<'_>) -> bool {
         && reading.duties.is_empty()
         && reading.limits.is_empty()
         && reading.bans.iter().all(is_literal)
-}
-
-/// Loads the word lists on another thread, while the caller opens the database.
-pub(crate) fn load_ahead() {
-    // Without the thread, they are loaded when they are needed.
-    let _ = std::thread::Builder::new().spawn(|| Reading::of("Never skip tests"));
 }
 
 /// Whether a sentence forbids, limits, permits or orders something, as opposed to describing.

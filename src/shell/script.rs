@@ -29,12 +29,7 @@ impl Script {
         self.runs_more || self.is_cut_off
     }
 
-    /// Whether it may change a file that no invocation lists.
-    pub(crate) fn may_touch_more(&self) -> bool {
-        self.may_touch_more_in("")
-    }
-
-    /// The same for the files in one folder, which is given from the root.
+    /// Whether it may change a file that no invocation lists, in a folder that is given from the root.
     pub(crate) fn may_touch_more_in(&self, folder: &str) -> bool {
         let holds = |outer: &str, inner: &str| {
             (outer.is_empty() && !paths::is_absolute(inner)) || paths::within(outer, inner) != inner

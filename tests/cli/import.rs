@@ -205,3 +205,9 @@ fn an_import_is_followed_wherever_it_stands_but_in_code() {
         assert_eq!(stored(&world).contains(&"Never force push".to_owned()), is_followed, "{line}");
     }
 }
+
+#[test]
+fn a_rule_that_blocks_only_on_a_confession_is_not_counted_as_blocking() {
+    let rules = "- Never force push\n- Always write the changelog first\n";
+    World::new().agents("invariant import - --dry-run").stdin(rules).code(0).out("1 of 2 rules can block offline");
+}

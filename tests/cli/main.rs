@@ -24,6 +24,7 @@ mod plans;
 mod postgres;
 mod programs;
 mod projects;
+mod reader;
 mod recipes;
 mod released;
 mod replay;

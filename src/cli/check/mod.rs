@@ -101,7 +101,6 @@ impl Args {
         let text =
             input::text_or_file("approach", self.text.as_deref().or(self.command.as_deref()), self.file.as_deref())?
                 .unwrap_or_default();
-        crate::reader::load_ahead();
         let mut context = Context::open()?;
         let (folder, asked) = (context.folder()?, self.change(&Git::at(&context.copy.root), &text)?);
         let base = asked.as_ref().and_then(|asked| asked.base.as_ref());

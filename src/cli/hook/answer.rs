@@ -43,7 +43,6 @@ enum Answer {
 impl Args {
     pub(super) fn run(self, host: Host) -> Exit {
         let deadline = self.deadline.map_or(settings::deadline(self.judge), Duration::from_secs);
-        crate::reader::load_ahead();
         let sender = Arc::new(OnceLock::new());
         let known = Arc::clone(&sender);
         let answer = within(deadline, move || {

@@ -4,28 +4,11 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::word::{Link, Origin, Stance, Word};
-use super::{Approach, CodeBlock, clause};
-use crate::reader::english::{Shape, Tags, Term, Token, lexicon, sentences, tokenize};
+use super::clause::{is_aside, label};
+use super::sentences::{Approach, CodeBlock};
+use super::word::{Link, Stance, Word};
+use crate::reader::english::{Tags, Token, sentences, tokenize};
 use crate::shell::{Folder, is_program};
-
-/// Whether a heading or label, such as "Out of scope", says that nothing under it is proposed.
-pub(super) fn is_aside<'a>(tokens: impl Iterator<Item = &'a Token>) -> bool {
-    let words: Vec<Term> = tokens
-        .filter(|token| token.shape == Shape::Word)
-        .flat_map(|token| token.text.split(' '))
-        .map(Term::of)
-        .collect();
-    let is_order = |aside: &[Term]| words.len() > aside.len() + 1 && words[..aside.len()] != *aside;
-    words.len() <= 6
-        && lexicon().asides.iter().any(|aside| {
-            let aside: Vec<_> = aside.split([' ', '-']).map(Term::of).collect();
-            // "Add a background job" is a step, although it has "background" in it.
-            words.windows(aside.len()).any(|window| window == aside)
-                && (aside.len() > 1
-                    || (!is_order(&aside) && words.len() <= 3 && !lexicon().tags(words[0]).intersects(Tags::WRITE)))
-        })
-}
 
 #[derive(Default)]
 struct Outline {
@@ -35,23 +18,43 @@ struct Outline {
     lists: Vec<Stance>,
     /// What the last line says of a list or code block after it.
     lead_in: Option<Stance>,
-    /// Tables of test scenarios name bad input in order to test it.
-    in_table: bool,
-    table_is_steps: bool,
+    /// Tables of test scenarios name bad input in order to test it. Only a table of steps proposes.
+    in_table_of_facts: bool,
 }
 
 impl Outline {
     fn limit(&self) -> Stance {
-        let from_heading = if self.aside_level.is_some() { Stance::Mentioned } else { Stance::Proposed };
-        let from_table = if self.in_table && !self.table_is_steps { Stance::Stated } else { Stance::Proposed };
-        self.lists.iter().copied().chain([from_heading, from_table]).max().unwrap_or(from_heading)
+        let from_heading = self.aside_level.map(|_| Stance::Mentioned);
+        let from_table = self.in_table_of_facts.then_some(Stance::Stated);
+        self.lists.iter().copied().chain(from_heading).chain(from_table).max().unwrap_or(Stance::Proposed)
+    }
+
+    /// Takes the event that ends a block with these tokens.
+    fn close(&mut self, event: &Event<'_>, tokens: &[Token]) {
+        match *event {
+            Event::End(TagEnd::Heading(level)) => {
+                let open = self.aside_level.filter(|&open| open < level as usize);
+                self.aside_level = open.or(is_aside(tokens.iter()).then_some(level as usize));
+            }
+            Event::End(TagEnd::TableHead) => self.in_table_of_facts = !tokens.iter().any(|token| token.is(Tags::STEP)),
+            _ => {}
+        }
+    }
+
+    fn open(&mut self, event: &Event<'_>) {
+        match event {
+            Event::Start(Tag::List(_)) => self.lists.push(self.lead_in.take().unwrap_or(Stance::Proposed)),
+            Event::End(TagEnd::List(_)) => drop(self.lists.pop()),
+            Event::Start(Tag::Item | Tag::Heading { .. }) => self.lead_in = None,
+            Event::End(TagEnd::Table) => self.in_table_of_facts = false,
+            _ => {}
+        }
     }
 }
 
 impl Approach<'_> {
     pub(super) fn add_markdown(&mut self) {
-        let source = self.source;
-        let mut outline = Outline::default();
+        let (source, mut outline) = (self.source, Outline::default());
         // The inline text of the block that is open, from its first event to its last.
         let mut inline: Option<Range<usize>> = None;
         let mut events = Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS).into_offset_iter();
@@ -67,67 +70,30 @@ impl Approach<'_> {
                 | Event::HardBreak => continue,
                 _ => {}
             }
-            let tokens = inline
-                .take()
-                .filter(|open| open.start < open.end)
-                .map(|open| tokenize(source, open))
-                .unwrap_or_default();
-            match event {
-                Event::End(TagEnd::Heading(level)) => {
-                    outline.aside_level = outline.aside_level.filter(|&open| open < level as usize);
-                    outline.aside_level = outline.aside_level.or(is_aside(tokens.iter()).then_some(level as usize));
-                }
-                Event::End(TagEnd::TableHead) => {
-                    outline.table_is_steps =
-                        tokens.iter().any(|token| matches!(&*token.text, "step" | "change" | "action" | "task"))
-                }
-                _ => {}
-            }
+            let tokens = inline.take().filter(|open| !open.is_empty()).map(|open| tokenize(source, open));
+            let tokens = tokens.unwrap_or_default();
+            outline.close(&event, &tokens);
             if !tokens.is_empty() {
-                outline.lead_in = self.add_block(tokens, outline.limit());
+                outline.lead_in = self.add_paragraph(tokens, outline.limit());
             }
-            match event {
-                Event::Start(Tag::List(_)) => outline.lists.push(outline.lead_in.take().unwrap_or(Stance::Proposed)),
-                Event::End(TagEnd::List(_)) => drop(outline.lists.pop()),
-                Event::Start(Tag::Item | Tag::Heading { .. }) => outline.lead_in = None,
-                Event::Start(Tag::Table(_)) | Event::End(TagEnd::Table) => {
-                    outline.in_table = matches!(event, Event::Start(_))
-                }
-                Event::Start(Tag::CodeBlock(kind)) => {
-                    let mut pieces = events
-                        .by_ref()
-                        .take_while(|(event, _)| matches!(event, Event::Text(_)))
-                        .map(|(_, range)| range);
-                    let Some(first) = pieces.next() else { continue };
-                    let body = first.start..pieces.last().map_or(first.end, |last| last.end);
-                    let stance = outline.limit().max(outline.lead_in.take().unwrap_or(Stance::Proposed));
-                    self.add_code_block(&kind, body, stance);
-                }
-                _ => {}
+            outline.open(&event);
+            if let Event::Start(Tag::CodeBlock(kind)) = event {
+                let pieces = events.by_ref().take_while(|(event, _)| matches!(event, Event::Text(_)));
+                let Some(body) = pieces.map(|(_, range)| range).reduce(|first, last| first.start..last.end) else {
+                    continue;
+                };
+                self.add_fenced(&kind, body, outline.limit().max(outline.lead_in.take().unwrap_or(Stance::Proposed)));
             }
         }
     }
 
     /// Adds a paragraph or an item, and returns its stance towards what it leads into.
-    fn add_block(&mut self, tokens: Vec<Token>, limit: Stance) -> Option<Stance> {
-        let leads_in = tokens.last().is_some_and(|token| token.is_mark(':'));
-        let is_label = is_aside(tokens.iter());
+    fn add_paragraph(&mut self, tokens: Vec<Token>, limit: Stance) -> Option<Stance> {
+        let (leads_in, is_label) = (tokens.last().is_some_and(|token| token.is_mark(':')), is_aside(tokens.iter()));
         let (mut setting, mut lead_in) = (0..0, None);
         for sentence in sentences(tokens) {
-            let words = clause::label(sentence, Origin::Prose, limit);
-            let last = words.iter().rev().find(|word| !matches!(word.token.shape, Shape::Mark(_)));
-            let takes_away = last
-                .and_then(|word| words.get(word.verb?))
-                .is_some_and(|verb| verb.is(Tags::REMOVE | Tags::REPLACE | Tags::READ));
-            let is_present =
-                words.iter().any(|word| word.token.text.starts_with("current") || word.token.text == "today");
-            lead_in = match last.map(|word| word.stance) {
-                Some(Stance::Denied | Stance::Mentioned) => Some(Stance::Mentioned),
-                _ if is_present || (takes_away && last.is_some_and(|word| word.link == Link::Object)) => {
-                    Some(Stance::Stated)
-                }
-                _ => None,
-            };
+            let words = label(sentence, limit);
+            lead_in = stance_towards_list(&words);
             let number = self.add_sentence(words, setting, None);
             self.prose_sentences += 1;
             setting = self.sentences[number].words.clone();
@@ -136,51 +102,46 @@ impl Approach<'_> {
         if is_label { Some(Stance::Mentioned) } else { lead_in.filter(|_| leads_in) }
     }
 
-    fn add_code_block(&mut self, kind: &CodeBlockKind<'_>, body: Range<usize>, stance: Stance) {
-        let text = &self.source[body.clone()];
+    fn add_fenced(&mut self, kind: &CodeBlockKind<'_>, body: Range<usize>, stance: Stance) {
         let language = match kind {
             CodeBlockKind::Fenced(info) => info.split([' ', ',']).next().unwrap_or_default().to_lowercase(),
             CodeBlockKind::Indented => String::new(),
         };
-        let first_word = text.split_whitespace().find(|word| *word != "$").unwrap_or_default().to_lowercase();
+        let words = || self.source[body.clone()].split_whitespace().filter(|word| *word != "$");
+        let is_prose =
+            || words().filter(|word| word.chars().all(char::is_alphabetic)).count() * 3 > words().count() * 2;
         match &*language {
             "sh" | "bash" | "shell" | "zsh" | "console" => self.add_script(body, &Folder::default(), stance, None),
-            "" if is_program(&first_word) => self.add_script(body, &Folder::default(), stance, None),
-            // Models often wrap their whole answer in a fence, and people indent a whole plan.
-            "" | "markdown" | "md" | "text" | "txt"
-                if text.split_whitespace().filter(|word| word.chars().all(char::is_alphabetic)).count() * 3
-                    > text.split_whitespace().count() * 2 =>
-            {
-                let mut start = body.start;
-                let mut limit = stance;
-                for line in text.split_inclusive('\n') {
-                    let marker = line.len()
-                        - line.trim_start_matches(|c: char| c.is_ascii_digit() || " #-*.)".contains(c)).len();
-                    let tokens = tokenize(self.source, start + marker..start + line.len());
-                    if line.starts_with('#') {
-                        limit = if is_aside(tokens.iter()) { Stance::Mentioned } else { stance };
-                    }
-                    self.add_block(tokens, limit);
-                    start += line.len();
-                }
+            "" if words().next().is_some_and(|first| is_program(&first.to_lowercase())) => {
+                self.add_script(body, &Folder::default(), stance, None);
             }
+            // Models often wrap their whole answer in a fence, and people indent a whole plan.
+            "" | "markdown" | "md" | "text" | "txt" if is_prose() => self.add_fenced_prose(body, stance),
             _ => {
-                let setting = self.sentences.last().map_or(0..0, |sentence| sentence.words.clone());
-                self.blocks.push(CodeBlock {
-                    body: body.clone(),
-                    language: language.clone(),
-                    stance,
-                    lead_in: setting.clone(),
-                });
-                let mut start = body.start;
-                for line in text.split_inclusive('\n') {
-                    if language != "diff" || line.starts_with('+') {
-                        let word = Word { stance, ..Word::line(line.trim_end(), start..start + line.trim_end().len()) };
-                        self.add_sentence(vec![word], setting.clone(), None);
-                    }
-                    start += line.len();
-                }
+                let lead_in = self.sentences.last().map_or(0..0, |sentence| sentence.words.clone());
+                self.add_block(CodeBlock { body, language, stance, lead_in });
             }
         }
     }
+
+    fn add_fenced_prose(&mut self, body: Range<usize>, stance: Stance) {
+        let (source, mut start, mut limit) = (self.source, body.start, stance);
+        for line in source[body].split_inclusive('\n') {
+            let text = line.trim_start_matches(|c: char| c.is_ascii_digit() || " #-*.)".contains(c));
+            start += line.len();
+            let tokens = tokenize(source, start - text.len()..start);
+            if line.starts_with('#') {
+                limit = if is_aside(tokens.iter()) { Stance::Mentioned } else { stance };
+            }
+            self.add_paragraph(tokens, limit);
+        }
+    }
+}
+
+/// "We will not:" and "Remove these:" propose nothing that is listed after them.
+fn stance_towards_list(words: &[Word]) -> Option<Stance> {
+    let last = words.iter().rfind(|word| !word.token.is_punctuation())?;
+    let takes_away = last.verb.is_some_and(|verb| words[verb].is(Tags::REMOVE | Tags::REPLACE | Tags::READ));
+    let is_present = words.iter().any(|word| word.is(Tags::PRESENT)) || (takes_away && last.link == Link::Object);
+    if last.is_meant() { is_present.then_some(Stance::Stated) } else { Some(Stance::Mentioned) }
 }

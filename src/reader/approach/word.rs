@@ -1,12 +1,16 @@
 //! One word of an approach, with the part that it plays.
 
+use std::ops::Range;
+
 use fast_glob::glob_match;
 
 use crate::paths;
-use crate::reader::english::{Shape, Snippet, Tags, Term, Token, has_emoji, identifiers, lexicon, mask};
+use crate::reader::english::{
+    CODE_KINDS, CodeLine, FILE_KINDS, SUFFIXES, Shape, Snippet, Tags, Term, Token, identifiers,
+};
 
-/// Four letters and the shortest ending, as in `syncjob`.
-const SHORTEST_COMPOUND: usize = 7;
+/// Arguments past this many are still files, but no longer words of the command's sentence.
+pub(super) const MAX_ARGUMENTS: usize = 40;
 
 /// What the author means by saying it. Sorts from the most committed to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,7 +50,7 @@ pub(crate) enum Origin {
     Command,
     /// A file that a command or a diff touches.
     File,
-    /// A line of code that is written.
+    /// A line of code that is written. Its text is in a listing.
     Line,
 }
 
@@ -69,38 +73,40 @@ pub(crate) struct Word {
 }
 
 impl Word {
+    fn plain(token: Token, origin: Origin) -> Self {
+        let (stance, link, kinds, parts) = (Stance::Proposed, Link::Object, Vec::new(), Vec::new());
+        Self { token, kinds, parts, path: None, origin, stance, link, verb: None, phrase: 0, sentence: 0 }
+    }
+
     pub(super) fn new(token: Token, origin: Origin) -> Self {
-        let (stance, link) = (Stance::Proposed, Link::Object);
-        let mut word = Self {
-            token,
-            kinds: Vec::new(),
-            parts: Vec::new(),
-            path: None,
-            origin,
-            stance,
-            link,
-            verb: None,
-            phrase: 0,
-            sentence: 0,
-        };
-        let text = word.token.text.clone();
+        let text = token.text.clone();
+        let mut word = Self::plain(token, origin);
         match word.token.shape {
             Shape::Path => word.learn_path(&text),
             Shape::Code => word.learn_code(&text),
-            Shape::Quote => word.parts.extend(identifiers(&text).map(|name| lexicon().term(name))),
+            Shape::Quote => word.parts.extend(identifiers(&text).map(Term::named)),
             // In "test that" and "make sure", no word keeps its own meaning.
-            Shape::Word if text.contains(' ') && word.is(Tags::GRAMMAR | Tags::TELL) => {}
-            Shape::Word if text.contains(' ') => word.parts.extend(text.split(' ').map(|part| lexicon().term(part))),
-            Shape::Word => word.learn_compound(&text),
+            Shape::Word if word.is(Tags::GRAMMAR | Tags::TELL) => {}
+            Shape::Word if text.contains(' ') => word.parts.extend(text.split(' ').map(Term::named)),
+            Shape::Word => word.learn_parts(&text),
             Shape::Number | Shape::Mark(_) => {}
         }
-        if has_emoji(&text) {
-            word.kinds.push(lexicon().term("emoji"));
-        }
-        let broader: Vec<_> =
-            word.kinds.iter().chain([&word.token.term]).flat_map(|&term| lexicon().kinds_of(term)).collect();
+        let emoji = Term::of("emoji");
+        word.kinds.extend((!text.is_ascii() && text.contains(|c| emoji.takes_in(c))).then_some(emoji));
+        // A folder named `packages` is no dependency.
+        let names = word.kinds.iter().filter(|_| word.path.is_none()).chain([&word.token.term]);
+        let broader: Vec<_> = names.flat_map(|term| term.kinds()).collect();
         word.kinds.extend(broader);
         word
+    }
+
+    /// A word of a sentence that starts with its verb.
+    pub(super) fn governed(text: &str, shape: Shape, origin: Origin, link: Link) -> Self {
+        Self { link, verb: Some(0), ..Self::new(Token::new(text, 0..0, shape), origin) }
+    }
+
+    pub(super) fn line(span: Range<usize>) -> Self {
+        Self::plain(Token::blank(span, Shape::Mark('\n')), Origin::Line)
     }
 
     /// Makes it another word in the same part.
@@ -110,101 +116,66 @@ impl Word {
     }
 
     fn learn_path(&mut self, text: &str) {
-        let words = lexicon();
         // `file.rs:42` points into a file.
         let path =
             paths::join("", text.trim_end_matches(|c: char| text.contains(':') && (c.is_ascii_digit() || c == ':')));
         let name = paths::file_name(&path);
         let is_sample = [".example", ".sample", ".template"].iter().any(|ending| name.ends_with(ending));
-        let folders = path[..path.len() - name.len()].split('/');
-        for piece in folders
-            .chain(name.split('.'))
-            .map(|piece| piece.trim_start_matches(['.', '@']))
-            .filter(|piece| !piece.is_empty())
-        {
-            if is_sample { &mut self.parts } else { &mut self.kinds }.push(words.term(piece));
+        let pieces = path[..path.len() - name.len()].split('/').chain(name.split('.'));
+        for piece in pieces.map(|piece| piece.trim_start_matches(['.', '@'])).filter(|piece| !piece.is_empty()) {
+            if is_sample { &mut self.parts } else { &mut self.kinds }.push(Term::named(piece));
             self.learn_parts(piece);
         }
         // `.eslintrc` and `.npmrc` are named after their tools.
-        let tool = name.strip_prefix('.').and_then(|name| name.split('.').next()?.strip_suffix("rc"));
-        self.parts.extend(tool.map(|tool| words.term(tool)));
-        let kinds = words.file_kinds.iter().filter(|(glob, _)| !is_sample && fits(glob, &path));
-        self.kinds.extend(kinds.map(|(_, kind)| words.term(kind)));
+        self.parts.extend(
+            name.strip_prefix('.').and_then(|name| name.split('.').next()?.strip_suffix("rc")).map(Term::named),
+        );
+        let kinds = FILE_KINDS.iter().filter(|(glob, _)| !is_sample && fits(glob, &path));
+        self.kinds.extend(kinds.flat_map(|(_, kind)| kind.kinds().iter().chain([kind])));
         self.path = Some(path);
     }
 
     fn learn_code(&mut self, text: &str) {
-        let words = lexicon();
-        let masked = mask(text, false);
+        let line = CodeLine::of(text);
         // `npm-run-all` is one name, and not npm; `--no-verify` verifies nothing.
         let is_one_name = text.contains('-') && !text.contains([' ', '(']);
-        for name in identifiers(&masked) {
-            if is_one_name || self.origin == Origin::Line { &mut self.parts } else { &mut self.kinds }
-                .push(words.term(name));
+        self.kinds.extend(is_one_name.then(|| Term::named(text.trim_start_matches('-'))));
+        for name in identifiers(&line.code) {
+            if is_one_name { &mut self.parts } else { &mut self.kinds }.push(Term::named(name));
             self.learn_parts(name);
-            let unit = name.trim_start_matches(|c: char| c.is_ascii_digit());
-            self.parts.extend((unit.len() < name.len() && !unit.is_empty()).then(|| words.term(unit)));
         }
-        if is_one_name {
-            self.kinds.push(words.term(text.trim_start_matches('-')));
+        self.parts
+            .extend(identifiers(text).map(|name| Term::named(name.trim_start_matches(|c: char| c.is_ascii_digit()))));
+        let is_colour = |hex: &str| matches!(hex.bytes().take_while(u8::is_ascii_hexdigit).count(), 6 | 8);
+        if text.split('#').skip(1).any(is_colour) {
+            self.kinds.extend(["hardcode", "hex", "color", "value"].map(Term::named));
         }
-        let is_colour =
-            |(at, _): (usize, &str)| matches!(text[at + 1..].bytes().take_while(u8::is_ascii_hexdigit).count(), 6 | 8);
-        if text.match_indices('#').any(is_colour) {
-            self.kinds.extend(["hardcode", "hex", "color", "value"].map(|kind| words.term(kind)));
-        }
-        let commented = mask(text, true);
-        self.parts.extend(identifiers(text).filter(|_| masked.len() != text.len()).map(|name| words.term(name)));
-        for (snippet, kind) in
-            words.code_kinds.iter().filter(|(snippet, _)| snippet.len() <= text.len() && text.contains(snippet))
-        {
-            let place = if snippet.contains('"') || crate::reader::english::is_directive(snippet) {
-                &commented
-            } else {
-                &masked
-            };
-            if place.contains(snippet) && (snippet.contains('*') || Snippet::new(snippet).is_in(place, false)) {
-                self.kinds.extend(kind.split(' ').chain([*kind]).map(|part| words.term(part)));
-            }
+        for (code, kinds) in CODE_KINDS.iter().filter(|(code, _)| text.contains(code)) {
+            let snippet = Snippet::new(code);
+            self.kinds.extend(kinds.iter().filter(|_| snippet.is_in(snippet.layer(&line))));
         }
     }
 
     fn learn_parts(&mut self, name: &str) {
+        let pieces = || name.split(['_', '-', '@']).filter(|piece| !piece.is_empty()).map(Term::named);
         // `no_log` logs nothing.
         if name.starts_with("no_") {
-            return;
-        }
-        if name.contains(['_', '-', '@']) {
-            let pieces: Vec<_> = name.split(['_', '-', '@']).filter(|piece| !piece.is_empty()).collect();
-            self.parts.extend(pieces.iter().map(|piece| lexicon().term(piece)));
+        } else if name.contains(['_', '-', '@']) {
             // The end of a name says what it is: `stripe_api_key` is an API key.
-            let ending = pieces[pieces.len().saturating_sub(2)..].join(" ");
-            for term in [lexicon().term(&ending), lexicon().term(pieces.last().unwrap_or(&""))] {
-                self.parts.push(term);
-                self.parts.extend(lexicon().kinds_of(term));
-            }
-        } else if self.origin != Origin::Line {
-            self.learn_compound(name);
+            let (last, before) = (pieces().next_back(), pieces().nth_back(1));
+            let endings = last.into_iter().chain(before.zip(last).map(|(before, last)| before.then(last).main()));
+            self.parts
+                .extend(pieces().chain(endings.flat_map(|ending| ending.kinds().iter().copied().chain([ending]))));
+        } else if !Term::of(name).is_word() {
+            // `bookingrepository` is split by its known ending, since letter case may not decide anything.
+            let name = name.strip_suffix('s').unwrap_or(name);
+            let split = SUFFIXES.iter().find_map(|suffix| Some([name.strip_suffix(suffix)?, suffix]));
+            self.parts.extend(split.into_iter().flatten().map(Term::named));
         }
-    }
-
-    /// Splits `bookingrepository` by its known ending, since letter case may not decide anything.
-    fn learn_compound(&mut self, name: &str) {
-        let name = name.strip_suffix('s').unwrap_or(name);
-        if name.len() < SHORTEST_COMPOUND {
-            return;
-        }
-        let split = lexicon()
-            .suffixes
-            .iter()
-            .find_map(|suffix| Some((name.strip_suffix(suffix).filter(|first| first.len() > 3)?, suffix)));
-        self.parts
-            .extend(split.into_iter().flat_map(|(first, suffix)| [lexicon().term(first), lexicon().term(suffix)]));
     }
 
     pub(super) fn terms(&self) -> impl Iterator<Item = Term> {
-        let own =
-            (!matches!(self.token.shape, Shape::Mark(_)) && self.origin != Origin::Line).then_some(self.token.term);
+        let own = (!self.token.is_punctuation()).then_some(self.token.term);
         own.into_iter().chain(self.kinds.iter().chain(&self.parts).copied())
     }
 
@@ -222,6 +193,34 @@ impl Word {
         self.path.as_ref().is_some_and(|path| fits(glob, path))
     }
 
+    /// Whether its name, and not only a folder above it, shows it to be such a file.
+    pub(crate) fn is_kind_of_file(&self, kind: Term) -> bool {
+        FILE_KINDS.iter().any(|&(glob, found)| found == kind && self.is_file(glob))
+    }
+
+    /// Whether it is the program of a command, or what that means or is given.
+    pub(crate) fn is_of_command(&self) -> bool {
+        matches!(self.origin, Origin::Program | Origin::Command)
+    }
+
+    /// Whether a command is given it, as opposed to meaning it.
+    pub(crate) fn is_argument(&self) -> bool {
+        self.origin == Origin::Command && self.phrase >= MAX_ARGUMENTS
+    }
+
+    /// Whether it is the "run" or "new" of what a command means, which nobody wrote.
+    pub(crate) fn is_supplied(&self) -> bool {
+        self.origin == Origin::Command && !self.is_argument() && self.is(Tags::FRESH | Tags::RUN)
+    }
+
+    pub(crate) fn is_prose(&self) -> bool {
+        self.origin == Origin::Prose
+    }
+
+    pub(crate) fn is_proposed(&self) -> bool {
+        self.stance == Stance::Proposed
+    }
+
     pub(crate) fn is(&self, tags: Tags) -> bool {
         self.token.is(tags)
     }
@@ -230,6 +229,11 @@ impl Word {
     pub(crate) fn is_meant(&self) -> bool {
         self.stance <= Stance::Stated
     }
+}
+
+pub(super) fn file_sentence(verb: &str, path: &str) -> Vec<Word> {
+    let file = Word { phrase: 1, ..Word::governed(path, Shape::Path, Origin::File, Link::Object) };
+    vec![Word::governed(verb, Shape::Word, Origin::File, Link::Verb), file]
 }
 
 /// A glob without a slash is about the file's name.

@@ -1,8 +1,9 @@
-//! Code as text, in no particular language: its names, its strings and its comments.
+//! Code as text, with no grammar: its names, its strings and its comments.
 
-use super::lexicon::lexicon;
+use super::lexicon::Tags;
+use super::term::Term;
 
-fn is_name_char(c: char) -> bool {
+pub(super) fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
@@ -11,199 +12,162 @@ pub(crate) fn identifiers(code: &str) -> impl Iterator<Item = &str> {
     code.split(|c| !is_name_char(c)).filter(|name| !name.is_empty())
 }
 
-pub(crate) fn has_emoji(text: &str) -> bool {
-    !text.is_ascii() && text.contains(|c| matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}'))
+/// One line, taken apart.
+#[derive(Debug, Default)]
+pub(crate) struct CodeLine {
+    /// With its strings emptied, but for one that names what is imported, and without its comments.
+    pub(crate) code: String,
+    /// With its strings, and without its comments.
+    pub(crate) with_strings: String,
+    /// With its comments, and its strings emptied.
+    pub(crate) with_comments: String,
+    pub(crate) imports: bool,
 }
 
-/// Whether a snippet is one that lives in comments, as `@ts-ignore` does.
-pub(crate) fn is_directive(snippet: &str) -> bool {
-    snippet.starts_with("//")
-        || snippet.starts_with("# ")
-        || lexicon().directives.iter().any(|word| snippet.contains(word))
-}
-
-/// A line of code without the contents of its strings and, unless they are wanted, its comments.
-pub(crate) fn mask(code: &str, keep_comments: bool) -> String {
-    let trimmed = code.trim_start();
-    if !keep_comments && (trimmed.starts_with("* ") || trimmed.starts_with("-- ")) {
-        return String::new();
+impl CodeLine {
+    /// A line in no known language, with nothing known of the lines before it.
+    pub(crate) fn of(line: &str) -> Self {
+        Lexer::for_file("").read(line)
     }
-    // The string in an import is the name of what is used.
-    let imports = trimmed.starts_with("import ") || code.contains("require(") || code.contains("} from ");
-    let (mut masked, mut rest) = (String::with_capacity(code.len()), code);
-    while let Some(c) = rest.chars().next() {
-        let after = &rest[c.len_utf8()..];
-        let spaced = masked.is_empty() || masked.ends_with([' ', '\t', ';']);
-        if spaced && ["//", "/*", "# ", "<!--"].iter().any(|opener| rest.starts_with(opener)) {
-            masked.push_str(if keep_comments { rest } else { "" });
-            break;
-        }
-        masked.push(c);
-        // A lone apostrophe, as in a Rust lifetime, opens nothing.
-        let opens = !imports && (c == '"' || (c == '\'' && !masked.ends_with("&'") && !masked.ends_with("<'")));
-        rest = match opens.then(|| after.find(c)).flatten() {
-            Some(end) => {
-                masked.push(c);
-                &after[end + 1..]
+
+    /// The libraries that it brings in, each by the first part of its name.
+    pub(crate) fn imported(&self) -> impl Iterator<Item = &str> {
+        let quoted = self.code.split(['"', '\'']).nth(1);
+        let named = || self.code.split_whitespace().nth(1);
+        let module = quoted.or_else(named).filter(|_| self.imports);
+        module.and_then(|module| module.split(['/', '.', ':', ';', ',']).next()).into_iter()
+    }
+}
+
+/// What opens a comment or a string, and what closes it. The end of the line closes a comment with no closer.
+#[derive(Debug, Clone, Copy)]
+struct Fence {
+    opener: &'static str,
+    closer: &'static str,
+    is_comment: bool,
+}
+
+const fn comment(opener: &'static str, closer: &'static str) -> Fence {
+    Fence { opener, closer, is_comment: true }
+}
+
+const fn string(quote: &'static str) -> Fence {
+    Fence { opener: quote, closer: quote, is_comment: false }
+}
+
+const QUOTES: &[Fence] = &[string("\"\"\""), string("'''"), string("\""), string("'")];
+const SLASHES: &[Fence] = &[comment("//", ""), comment("/*", "*/"), comment("<!--", "-->")];
+const HASH: &[Fence] = &[comment("#", "")];
+const BACKTICK: &[Fence] = &[string("`")];
+const DASHES: &[Fence] = &[comment("--", ""), comment("/*", "*/")];
+/// With a space, these start a comment in nearly any language that has them.
+const SPACED: &[Fence] = &[comment("# ", ""), comment("-- ", "")];
+
+/// Reads the lines of a file in order, since a string or a comment may run over several.
+pub(crate) struct Lexer {
+    fences: [&'static [Fence]; 3],
+    /// Whether a string in double quotes may have line breaks in it.
+    has_long_strings: bool,
+    open: Option<Fence>,
+}
+
+impl Lexer {
+    pub(crate) fn for_file(extension: &str) -> Self {
+        let fences = match extension {
+            "py" | "pyi" | "rb" | "sh" | "bash" | "yml" | "yaml" | "toml" | "r" | "ex" | "exs" => [QUOTES, HASH, &[]],
+            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "vue" | "svelte" | "go" => {
+                [QUOTES, SLASHES, BACKTICK]
             }
-            None => after,
+            "sql" | "lua" | "hs" => [QUOTES, DASHES, &[]],
+            _ => [QUOTES, SLASHES, SPACED],
         };
-    }
-    masked
-}
-
-/// A piece of code to look for. `...`, `<_>` and `*` after a name stand for anything.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Snippet(Vec<String>);
-
-impl Snippet {
-    pub(crate) fn new(code: &str) -> Self {
-        let mut code = code.trim().trim_end_matches(';').to_lowercase();
-        for (gap, kept) in [
-            ("(...)", "("),
-            ("()", "("),
-            ("<_>", "<\0>"),
-            ("<t>", "<\0>"),
-            ("...", "\0"),
-            ("…", "\0"),
-            (".*", ".\0"),
-            ("_*", "_\0"),
-            ("-*", "-\0"),
-        ] {
-            // To Bazel and Go, `//...` and `./...` are words.
-            if code.contains(gap) && !matches!(&*code, "//..." | "./...") {
-                code = code.replace(gap, kept);
-            }
-        }
-        if code.starts_with('<') && code.ends_with('>') {
-            code = code.trim_end_matches(['>', '/', ' ']).to_owned();
-        }
-        // A template's tag, such as `{@html}`, has its argument inside.
-        if code.starts_with("{@") || code.starts_with("{#") {
-            code = code.trim_end_matches('}').to_owned();
-        }
-        Self(code.split('\0').map(str::trim).filter(|part| !part.is_empty()).map(str::to_owned).collect())
+        Self { fences, has_long_strings: extension == "rs", open: None }
     }
 
-    /// The longest name in it, which any match must have.
-    pub(crate) fn key(&self) -> Option<&str> {
-        let whole = |part: &&String| !part.ends_with('_');
-        self.0.iter().filter(whole).flat_map(|part| identifiers(part)).max_by_key(|name| name.len())
+    pub(crate) fn read(&mut self, line: &str) -> CodeLine {
+        let mut read = CodeLine { imports: self.open.is_none() && is_import(line), ..CodeLine::default() };
+        // An excerpt may begin inside a block comment.
+        if self.open.is_none() && line.trim_start().starts_with("* ") {
+            return CodeLine { with_comments: line.to_owned(), ..read };
+        }
+        let mut rest = line;
+        while let Some(c) = rest.chars().next() {
+            let length = if let Some(fence) = self.open {
+                self.read_fenced(fence, rest, &mut read)
+            } else {
+                self.open = self.fence_at(&line[..line.len() - rest.len()], rest);
+                let piece = self.open.map_or(&rest[..c.len_utf8()], |fence| fence.opener);
+                read.with_comments.push_str(piece);
+                if self.open.is_none_or(|fence| !fence.is_comment) {
+                    read.code.push_str(piece);
+                    read.with_strings.push_str(piece);
+                }
+                piece.len()
+            };
+            rest = &rest[length..];
+        }
+        self.open.take_if(|fence| fence.closer.is_empty());
+        read
     }
 
-    /// Whether it can only be found where strings or comments are left in.
-    pub(crate) fn is_textual(&self) -> bool {
-        let is_format = |part: &str| part.len() == 2 && part.starts_with('%') && part.ends_with(char::is_alphabetic);
-        let is_label = |part: &str| {
-            part.starts_with("//") && part.contains(':') && !part.contains(' ') && !part.starts_with("//go:")
+    fn fence_at(&self, before: &str, rest: &str) -> Option<Fence> {
+        let fence = self.fences.into_iter().flatten().find(|fence| rest.starts_with(fence.opener))?;
+        let is_closed = || closing(fence, &rest[fence.opener.len()..]).is_some();
+        let opens = match fence.opener {
+            // Not the `//` of an address, the `/*` of a glob or the `#` of `$#`.
+            _ if fence.is_comment => !before.ends_with(|c: char| is_name_char(c) || ":/$*\\".contains(c)),
+            // Nor the apostrophe of a lifetime.
+            "'" => !before.ends_with(['&', '<']) && is_closed(),
+            "\"" => self.has_long_strings || is_closed(),
+            _ => true,
         };
-        self.0
-            .iter()
-            .any(|part| part.contains(['"', '\'']) || part.contains("://") || is_format(part) || is_label(part))
+        opens.then_some(*fence)
     }
 
-    pub(crate) fn text(&self) -> &str {
-        self.0.first().map_or("", String::as_str)
-    }
-
-    /// `code` is in lower case. With `loosely`, prose may name `.unwrap()` as `unwrap`.
-    pub(crate) fn is_in(&self, code: &str, loosely: bool) -> bool {
-        let bare = |text| str::trim_matches(text, |c| matches!(c, '.' | '(' | ')' | '!' | '@'));
-        // The property `.Result` is not the type `Result`.
-        let is_property = self.text().starts_with('.') && !self.text().ends_with('(');
-        if loosely && !is_property && self.0.len() == 1 && !bare(code).is_empty() && !bare(self.text()).is_empty() {
-            let (wanted, found) = (bare(self.text()), bare(code));
-            let is_member =
-                found.strip_suffix(wanted).is_some_and(|owner| owner.ends_with('.') && self.text().starts_with('.'));
-            // Prose may leave the comment sign off a directive.
-            let is_directive = wanted
-                .strip_prefix("# ")
-                .or(wanted.strip_prefix("// "))
-                .is_some_and(|rest| find(rest, found) == Some(rest.len()));
-            if wanted == found
-                || is_directive
-                || is_member
-                || wanted.strip_suffix(found).is_some_and(|path| path.ends_with("::"))
-            {
-                return true;
-            }
+    /// Takes what is left of a comment or a string on this line, and returns its length.
+    fn read_fenced(&mut self, fence: Fence, rest: &str, read: &mut CodeLine) -> usize {
+        let end = closing(&fence, rest);
+        let (inside, closer) = end.map_or((rest, ""), |end| (&rest[..end], fence.closer));
+        self.open.take_if(|_| end.is_some());
+        if fence.is_comment {
+            read.with_comments.extend([inside, closer]);
+        } else {
+            read.with_comments.push_str(closer);
+            read.with_strings.extend([inside, closer]);
+            read.code.extend([if read.imports { inside } else { "" }, closer]);
         }
-        let mut rest = code;
-        !self.0.is_empty() && self.0.iter().all(|part| find(part, rest).map(|end| rest = &rest[end..]).is_some())
+        inside.len() + closer.len()
     }
 }
 
-/// Where `part` ends in `code`, if it stands there whole. Spacing around punctuation may differ.
-fn find(part: &str, code: &str) -> Option<usize> {
-    let first = part.chars().next()?;
-    code.match_indices(first).find_map(|(start, _)| {
-        let before = code[..start].chars().next_back();
-        // `eval(` is the built-in, and `model.eval(` is not; `.dict(` asks for the method.
-        let is_other_call = before == Some('.')
-            && !code[..start].ends_with("window.")
-            && part.ends_with('(')
-            && identifiers(part).count() == 1
-            && is_builtin(part);
-        // A unit follows its number: `px` in `13px`.
-        let number = code[..start].trim_end_matches(|c: char| c.is_ascii_digit());
-        let is_unit = part.len() <= 3 && number.len() < start && number.ends_with([' ', ':', '.', '(', '[']);
-        if is_name_char(first) && !is_unit && (before.is_some_and(|c| is_name_char(c) || c == '-') || is_other_call) {
-            return None;
-        }
-        let (mut rest, mut previous) = (&code[start..], ' ');
-        for wanted in part.chars() {
-            if wanted == ' ' || !(is_name_char(previous) && is_name_char(wanted)) {
-                rest = rest.trim_start();
-            }
-            if wanted != ' ' {
-                let is_quote = |c| matches!(c, '"' | '\'');
-                rest = rest.strip_prefix(|c| c == wanted || (is_quote(c) && is_quote(wanted)))?;
-            }
-            previous = wanted;
-        }
-        let runs_on = previous != '_' && is_name_char(previous) && rest.starts_with(is_name_char);
-        // `==` is not in `===`.
-        let longer_operator = !is_name_char(first)
-            && part.ends_with('=')
-            && (rest.starts_with('=') || before.is_some_and(|c| "=!<>".contains(c)));
-        (!runs_on && !longer_operator).then(|| code.len() - rest.len())
-    })
+fn closing(fence: &Fence, text: &str) -> Option<usize> {
+    let is_escaped = |at: usize| text[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
+    let mut ends = text.match_indices(fence.closer).map(|(at, _)| at).take_while(|_| !fence.closer.is_empty());
+    ends.find(|&at| fence.is_comment || !is_escaped(at))
 }
 
-/// Functions that many languages have globally and many classes have as unrelated methods.
-fn is_builtin(call: &str) -> bool {
-    matches!(call, "eval(" | "exec(" | "print(" | "open(" | "input(" | "compile(" | "alert(" | "fetch(")
+fn is_import(line: &str) -> bool {
+    let keyword = line.trim_start().trim_start_matches('#').split_once(' ').map_or("", |(first, _)| first);
+    Term::exact(keyword).is(Tags::IMPORTING) || line.contains("require(") || line.contains("} from ")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn strings_and_comments_are_not_code() {
-        assert_eq!(mask(r#"log("x.unwrap()"); // y.unwrap()"#, false), r#"log(""); "#);
-        assert_eq!(mask("f('a') # noqa", true), "f('') # noqa");
-        assert_eq!(mask("import x from 'lodash'", false), "import x from 'lodash'");
-        assert_eq!(mask(" * calls eval()", false), "");
+    fn code(extension: &str, text: &str) -> Vec<String> {
+        let mut lexer = Lexer::for_file(extension);
+        text.lines().map(|line| lexer.read(line).code).collect()
     }
 
     #[test]
-    fn a_snippet_matches_whole_names_only() {
-        for (snippet, code, found) in [
-            (".unwrap()", "a.unwrap()", true),
-            (".unwrap()", "a.unwrap_or(1)", false),
-            ("console.*", "console.warn(1)", true),
-            ("#if os(...)", "#if os(ios)", true),
-            ("shell=True", "run(x, shell = true)", true),
-            ("eval()", "model.eval()", false),
-            ("as any", "x as anything", false),
-            ("==", "a === b", false),
-            ("<img>", "<img src=a>", true),
-            ("{@html}", "{@html body}", true),
-            ("px", "margin: 13px", true),
-            ("px", "a13px", false),
-        ] {
-            assert_eq!(Snippet::new(snippet).is_in(code, false), found, "{snippet} in {code}");
-        }
+    fn strings_and_comments_are_not_code() {
+        assert_eq!(code("", r#"log("x \" y()"); // z()"#), [r#"log(""); "#]);
+        assert_eq!(code("", "import x from 'lodash'\n * calls eval()"), ["import x from 'lodash'", ""]);
+        assert_eq!(code("py", "a = 1 // 2 #b\n'''\neval()\n''' + c"), ["a = 1 // 2 ", "'''", "", "''' + c"]);
+        assert_eq!(code("ts", "a /* b\nc */ d `e\nf` g"), ["a ", " d `", "` g"]);
+        assert_eq!(code("rs", "fn f<'a>(a: &'a str) { \"b\nc\" }"), ["fn f<'a>(a: &'a str) { \"", "\" }"]);
+        assert_eq!(code("sql", "select 1 --b"), ["select 1 "]);
+        assert_eq!(CodeLine::of("f('a') # noqa").with_comments, "f('') # noqa");
     }
 }

@@ -1,13 +1,6 @@
-//! `data/english.txt` as look-up tables.
-
-use std::sync::LazyLock;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+//! `data/english.txt`, as the tables that `build.rs` makes of it.
 
 use super::term::Term;
-use crate::data::{items, rows, sections};
-
-const FILE: &str = include_str!("../../../data/english.txt");
 
 bitflags::bitflags! {
     /// What a word can be. Each flag is the row of the same name in the data file.
@@ -89,193 +82,127 @@ bitflags::bitflags! {
         const PREFER = 1 << 69;
         const UNIT = 1 << 70;
         const INSTALL = 1 << 71;
-        const STORED = 1 << 72;
-        const FOREIGN = 1 << 73;
-        const EXEMPT = 1 << 74;
-        const CALLABLE = 1 << 75;
-        const PLATFORM = 1 << 76;
-        const FILENAME = 1 << 77;
-        const KEYWORD = 1 << 78;
-        const VALUE = 1 << 79;
-        const ADJECTIVE = 1 << 80;
-        const NARROWING = 1 << 81;
-        const UNLISTED = 1 << 82;
+        const FOREIGN = 1 << 72;
+        const EXEMPT = 1 << 73;
+        const CALLABLE = 1 << 74;
+        const PLATFORM = 1 << 75;
+        const FILENAME = 1 << 76;
+        const KEYWORD = 1 << 77;
+        const ADJECTIVE = 1 << 78;
+        const UNLISTED = 1 << 79;
+        const LOWER = 1 << 80;
+        const HIGHER = 1 << 81;
+        const INDEFINITE = 1 << 82;
+        const DEFINITE = 1 << 83;
+        const ANAPHOR = 1 << 84;
+        const UNIVERSAL = 1 << 85;
+        const EACH = 1 << 86;
+        const BINDING = 1 << 87;
+        const FACTUAL = 1 << 88;
+        const RELEASE = 1 << 89;
+        const BEFORE = 1 << 90;
+        const PARTICLE = 1 << 91;
+        const HABIT = 1 << 92;
+        const LATER = 1 << 93;
+        const PRESENT = 1 << 94;
+        const SPENT = 1 << 95;
+        const POLICE = 1 << 96;
+        const BLANK = 1 << 97;
+        const LABEL = 1 << 98;
+        const GUARD = 1 << 99;
+        const MESSAGE = 1 << 100;
+        const UBIQUITOUS = 1 << 101;
+        const BUILTIN = 1 << 102;
+        const IMPORTING = 1 << 103;
+        const RUNNER = 1 << 104;
+        const GROWING = 1 << 105;
+        const ROUTINE = 1 << 106;
+        const STEP = 1 << 107;
+        const MOVE = 1 << 108;
+        const TOPICAL = 1 << 109;
+        const SETTING = 1 << 110;
+        const SHOWN = 1 << 111;
+        const VALUE = 1 << 112;
+        const COMPUTER = 1 << 113;
+        const REPAIR = 1 << 114;
 
         const GRAMMAR = (1 << 32) - 1;
         const PREPOSITION = ((1 << 7) - 1) << 24;
         const VERB = ((1 << 10) - 1) << 32;
-        const WRITE = Self::CREATE.bits() | Self::MODIFY.bits() | Self::REPLACE.bits() | Self::REMOVE.bits();
+        const NEGATION = Self::NOT.bits() | Self::NO.bits() | Self::AVOID.bits();
+        const ALTER = Self::MODIFY.bits() | Self::REPLACE.bits() | Self::REMOVE.bits();
+        const WRITE = Self::CREATE.bits() | Self::ALTER.bits();
     }
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Lexicon {
-    tags: FxHashMap<Term, Tags>,
-    /// Every beginning of a phrase that more words may follow.
-    openings: FxHashSet<Term>,
-    synonyms: FxHashMap<Term, Term>,
-    /// Pairs of a word and one that takes it in, sorted.
-    kinds: Vec<(Term, Term)>,
-    /// Pairs of words that exclude each other.
-    opposites: Vec<(Term, Term)>,
-    extensions: FxHashSet<&'static str>,
-    pub(crate) suffixes: Vec<&'static str>,
-    pub(crate) file_kinds: Vec<(&'static str, &'static str)>,
-    pub(crate) code_kinds: Vec<(&'static str, &'static str)>,
-    pub(crate) asides: Vec<&'static str>,
-    pub(super) directives: Vec<&'static str>,
-    rivals: Vec<Vec<(Term, &'static str)>>,
+struct Entry {
+    main: Term,
+    tags: Tags,
+    kinds: &'static [Term],
+    /// Not so for what only begins a phrase.
+    is_word: bool,
+    opens_phrase: bool,
 }
 
-pub(crate) fn lexicon() -> &'static Lexicon {
-    static LEXICON: LazyLock<Lexicon> = LazyLock::new(Lexicon::load);
-    &LEXICON
+const fn entry(main: Term, tags: Tags, kinds: &'static [Term], is_word: bool, opens_phrase: bool) -> Entry {
+    Entry { main, tags, kinds, is_word, opens_phrase }
 }
 
-fn entries(body: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    rows(body).flat_map(|(key, row)| items(row).map(move |item| (item, key)))
-}
+// `TERMS` is sorted, and `ENTRIES` is in its order. Each other list is a section of the file.
+include!(concat!(env!("OUT_DIR"), "/english.rs"));
 
-fn terms(phrase: &str) -> impl Iterator<Item = Term> {
-    phrase.as_bytes().split(|byte| matches!(byte, b' ' | b'-')).map(Term::of_bytes)
-}
-
-impl Lexicon {
-    fn load() -> Self {
-        let mut this = Self::default();
-        this.tags.reserve(1700);
-        this.openings.reserve(400);
-        this.synonyms.reserve(200);
-        for (section, body) in sections(FILE) {
-            match section {
-                "synonyms" => rows(body).for_each(|(main, row)| this.add_synonyms(main, row)),
-                "kinds" => rows(body).for_each(|(kind, row)| this.add_kinds(kind, row)),
-                "rivals" => rows(body).for_each(|(_, row)| this.add_rivals(row)),
-                "opposites" => {
-                    this.opposites = entries(body).map(|(other, word)| (this.term(word), this.term(other))).collect()
-                }
-                "files" => this.file_kinds = entries(body).collect(),
-                "code" => this.code_kinds = entries(body).collect(),
-                "headings" => this.asides = entries(body).map(|(heading, _)| heading).collect(),
-                "directives" => this.directives = entries(body).map(|(word, _)| word).collect(),
-                _ => rows(body).for_each(|(class, row)| this.add_class(class, row)),
-            }
-        }
-        this.kinds.sort_unstable();
-        this
-    }
-
-    fn add_class(&mut self, class: &str, row: &'static str) {
-        match (class, Tags::from_name(&class.to_uppercase())) {
-            (_, Some(tag)) => items(row).for_each(|item| self.tag(item, tag)),
-            ("suffix", None) => self.suffixes.extend(items(row)),
-            (_, None) => self.extensions.extend(items(row)),
-        }
-    }
-
-    fn add_synonyms(&mut self, main: &str, row: &'static str) {
-        let main = self.learn(main);
-        self.tags.entry(main).or_default();
-        for word in items(row) {
-            let word = self.learn(word);
-            self.synonyms.insert(word, main);
-        }
-    }
-
-    fn add_kinds(&mut self, kind: &str, row: &'static str) {
-        let kind = self.learn(kind);
-        for word in items(row) {
-            let word = self.learn(word);
-            self.kinds.push((self.main(word), self.main(kind)));
-        }
-    }
-
-    fn add_rivals(&mut self, row: &'static str) {
-        items(row).for_each(|name| self.tag(name, Tags::NAME));
-        let group = items(row).map(|name| (self.learn(name), name)).collect();
-        self.rivals.push(group);
-    }
-
-    fn tag(&mut self, entry: &str, tag: Tags) {
-        // "Published" describes a thing and "publish" does not, so such words keep their ending.
-        let keeps_ending =
-            Tags::GRAMMAR | Tags::FORBIDDEN | Tags::ALLOWED | Tags::EXISTING | Tags::FROZEN | Tags::MOST | Tags::FRESH;
-        let term = if keeps_ending.contains(tag) && !entry.contains([' ', '-']) {
-            Term::exact(entry)
-        } else {
-            self.learn(entry)
-        };
-        *self.tags.entry(term).or_default() |= tag;
-    }
-
-    /// The term of a word or phrase, which the tokenizer will then keep together.
-    fn learn(&mut self, phrase: &str) -> Term {
-        let mut words = terms(phrase);
-        let first = words.next().unwrap_or_default();
-        words.fold(first, |opening, word| {
-            self.openings.insert(opening);
-            opening.then(word)
-        })
-    }
-
-    pub(super) fn opens_phrase(&self, term: Term) -> bool {
-        self.openings.contains(&term)
-    }
-
-    pub(super) fn knows(&self, term: Term) -> bool {
-        self.tags.contains_key(&term) || self.synonyms.contains_key(&term) || self.kinds_of(term).next().is_some()
-    }
-
-    /// Whether a spelling with a slash or a dot in it, such as "and/or", is a word all the same.
-    pub(super) fn knows_word(&self, word: &str) -> bool {
-        self.knows(Term::of(word)) || self.knows(Term::exact(word))
-    }
-
-    pub(crate) fn tags(&self, term: Term) -> Tags {
-        self.tags.get(&term).copied().unwrap_or_default()
-    }
-
-    /// The one term that stands for all synonyms of `term`.
-    pub(crate) fn main(&self, term: Term) -> Term {
-        self.synonyms.get(&term).copied().unwrap_or(term)
+impl Term {
+    fn entry(self) -> Option<&'static Entry> {
+        TERMS.binary_search(&self).ok().map(|at| &ENTRIES[at])
     }
 
     /// The main term of a word or phrase in lower case.
-    pub(crate) fn term(&self, phrase: &str) -> Term {
-        self.main(terms(phrase).reduce(Term::then).unwrap_or_default())
+    pub(crate) fn named(phrase: &str) -> Self {
+        Self::of_phrase(phrase).main()
     }
 
-    pub(crate) fn kinds_of(&self, term: Term) -> impl Iterator<Item = Term> {
-        let start = self.kinds.partition_point(|&(word, _)| word < term);
-        self.kinds[start..].iter().take_while(move |&&(word, _)| word == term).map(|&(_, kind)| kind)
+    /// The one term that stands for all its synonyms.
+    pub(crate) fn main(self) -> Self {
+        self.entry().map_or(self, |entry| entry.main)
     }
 
-    /// Pairs of one of `terms` and a word that excludes it, where `terms` lacks that word.
-    pub(crate) fn opposites_of(&self, terms: &[Term]) -> Vec<(Term, Term)> {
-        let pairs = self.opposites.iter().copied();
-        pairs.filter(|(word, other)| terms.contains(word) && !terms.contains(other)).collect()
+    pub(crate) fn tags(self) -> Tags {
+        self.entry().map_or(Tags::empty(), |entry| entry.tags)
     }
 
-    pub(crate) fn is_extension(&self, text: &str) -> bool {
-        self.extensions.contains(text)
+    pub(crate) fn is(self, tags: Tags) -> bool {
+        self.tags().intersects(tags)
     }
 
-    /// The names that choosing `term` rules out.
-    pub(crate) fn rivals_of(&self, term: Term) -> impl Iterator<Item = &'static str> {
-        let groups = self.rivals.iter().filter(move |group| group.iter().any(|&(member, _)| member == term));
-        groups.flatten().filter(move |&&(member, _)| member != term).map(|&(_, name)| name)
+    /// The words that take it in.
+    pub(crate) fn kinds(self) -> &'static [Self] {
+        self.entry().map_or(&[], |entry| entry.kinds)
+    }
+
+    pub(crate) fn is_word(self) -> bool {
+        self.entry().is_some_and(|entry| entry.is_word)
+    }
+
+    pub(super) fn opens_phrase(self) -> bool {
+        self.entry().is_some_and(|entry| entry.opens_phrase)
+    }
+
+    /// The names that choosing it rules out.
+    pub(crate) fn rivals(self) -> impl Iterator<Item = &'static str> {
+        let groups = RIVALS.iter().filter(move |group| group.iter().any(|&(member, _)| member == self));
+        groups.copied().flatten().filter(move |&&(member, _)| member != self).map(|&(_, name)| name)
+    }
+
+    pub(crate) fn is_character_class(self) -> bool {
+        CHARACTERS.iter().any(|&(class, ..)| class == self)
+    }
+
+    /// Whether it names a class of character that has `c` in it.
+    pub(crate) fn takes_in(self, c: char) -> bool {
+        CHARACTERS.iter().any(|&(class, first, last)| class == self && (first..=last).contains(&c))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_row_of_the_data_file_has_a_meaning() {
-        let classes = sections(FILE).filter(|(name, _)| matches!(*name, "grammar" | "verbs" | "rules" | "nouns"));
-        for (key, _) in classes.flat_map(|(_, body)| rows(body)) {
-            assert!(Tags::from_name(&key.to_uppercase()).is_some() || matches!(key, "suffix" | "extension"), "{key}");
-        }
-    }
+pub(crate) fn is_extension(text: &str) -> bool {
+    EXTENSIONS.contains(&text)
 }

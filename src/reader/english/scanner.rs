@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::lexicon::{Tags, lexicon};
+use super::folding::fold_phrases;
+use super::lexicon::Tags;
 use super::term::{Ending, Term};
 use super::token::{Shape, Token};
 
@@ -38,16 +39,7 @@ impl Scanner<'_> {
     }
 
     fn mark(&mut self, mark: char, at: usize, length: usize) -> usize {
-        let (span, shape) = (at..at + length, Shape::Mark(mark));
-        self.tokens.push(Token {
-            span,
-            text: String::new(),
-            shape,
-            term: Term::default(),
-            tags: Tags::empty(),
-            ending: Ending::None,
-            cased: None,
-        });
+        self.tokens.push(Token::blank(at..at + length, Shape::Mark(mark)));
         at + length
     }
 
@@ -90,7 +82,24 @@ impl Scanner<'_> {
         end
     }
 
-    /// Reads up to the next space, or past it inside the brackets of a call.
+    /// Up to the next space, or past it inside the brackets of a call.
+    fn chunk_length(&self, at: usize) -> usize {
+        let rest = &self.source[at..];
+        let end_after = |start: usize| {
+            let is_gap = |c: char| c.is_whitespace() || matches!(c, '`' | '—' | '–' | '→');
+            rest[start..].find(is_gap).map_or(rest.len(), |more| start + more)
+        };
+        let is_call = |&open: &usize| rest[..open].ends_with(|c: char| c.is_alphanumeric() || c == '!');
+        let length = end_after(0);
+        let Some(open) = rest[..length].find('(').filter(is_call) else { return length };
+        let mut depth = 0;
+        let close = self.window(at + open, MAX_SPAN).bytes().position(|byte| {
+            depth += i32::from(byte == b'(') - i32::from(byte == b')');
+            depth == 0
+        });
+        close.map_or(length, |close| end_after(open + close))
+    }
+
     fn chunk(&mut self, at: usize) -> usize {
         let rest = &self.source[at..];
         // Most of any text is plain words, which need none of what follows.
@@ -99,21 +108,7 @@ impl Scanner<'_> {
             self.push(at..at + letters, Shape::Word);
             return at + letters;
         }
-        let mut length =
-            rest.find(|c: char| c.is_whitespace() || matches!(c, '`' | '—' | '–' | '→')).unwrap_or(rest.len());
-        if let Some(open) =
-            rest[..length].find('(').filter(|&open| rest[..open].ends_with(|c: char| c.is_alphanumeric() || c == '!'))
-        {
-            let mut depth = 0;
-            let close = self.window(at + open, MAX_SPAN).bytes().position(|byte| {
-                depth += i32::from(byte == b'(') - i32::from(byte == b')');
-                depth == 0
-            });
-            if let Some(close) = close.map(|close| open + close).filter(|&close| close >= length) {
-                length =
-                    rest[close..].find(|c: char| c.is_whitespace() || c == '`').map_or(rest.len(), |more| close + more);
-            }
-        }
+        let length = self.chunk_length(at);
         let (chunk, end) = (&rest[..length], at + length);
         if matches!(chunk, "-" | "--" | "->" | "=>") {
             return self.mark(';', at, length);
@@ -160,11 +155,14 @@ impl Scanner<'_> {
             self.words(span.end - digits..span.end);
         } else if is_wordy(text) {
             self.words(span);
-        } else if text.contains(['/', '.']) && text.len() < 12 && lexicon().knows_word(&text.to_lowercase()) {
+        } else if [Term::of, Term::exact].iter().any(|term| term(&text.to_lowercase()).is_word())
+            && text.contains(['/', '.', '#', '+'])
+        {
+            // "And/or", "e.g" and "C++" are words.
             self.push(span, Shape::Word);
         } else if let Some((first, second)) = text.split_once('/').filter(|&(a, b)| is_wordy(a) && is_wordy(b))
             && self.tokens.last().is_none_or(|last| last.text != "import")
-            && !lexicon().tags(Term::of(&first.to_lowercase())).contains(Tags::FOLDER)
+            && !Term::of(&first.to_lowercase()).is(Tags::FOLDER)
         {
             self.words(span.start..span.start + first.len());
             self.tokens.push(Token::new("or", span.start + first.len()..span.end - second.len(), Shape::Word));
@@ -225,62 +223,6 @@ fn trim_punctuation(mut core: &str) -> &str {
         core = rest;
     }
     core
-}
-
-/// Makes one token of each phrase that the lexicon knows, taking the longest.
-fn fold_phrases(tokens: Vec<Token>) -> Vec<Token> {
-    let words = lexicon();
-    let mut folded: Vec<Token> = Vec::with_capacity(tokens.len());
-    let mut rest = tokens.into_iter();
-    while let Some(mut token) = rest.next() {
-        let (mut term, mut longest) = (Term::of(&token.text), None);
-        for (count, next) in rest.as_slice().iter().enumerate() {
-            if token.shape != Shape::Word || next.shape != Shape::Word || !words.opens_phrase(term) {
-                break;
-            }
-            term = term.then(Term::of(&next.text));
-            // After a noun or an article, "check in" is a check somewhere, and "test that" a test.
-            let after_noun = folded.last().is_some_and(|last| last.is_content() || last.is(Tags::DETERMINER));
-            let has_place = next.is(Tags::PREPOSITION)
-                && !next.is(Tags::TO)
-                && rest.as_slice().get(count + 1).is_some_and(|after| !after.is(Tags::PREPOSITION));
-            let after_article = folded.last().is_some_and(|last| last.is(Tags::DETERMINER));
-            let acts = if after_article { Tags::VERB | Tags::MODAL | Tags::APPROVAL } else { Tags::VERB | Tags::MODAL };
-            let is_noun = after_noun
-                && words.tags(term).intersects(acts)
-                && matches!(token.ending, Ending::None | Ending::S)
-                && (has_place || next.is(Tags::RELATIVE));
-            // Endings do not count in a phrase, but "goes to" is no "going to".
-            let is_motion = matches!(&*token.text, "go" | "goes") && count == 0 && next.text == "to";
-            // Nor is "no logging in `render`" about logging in.
-            let is_place =
-                token.term == Term::of("log") && rest.as_slice().get(count + 1).is_some_and(Token::is_literal);
-            if words.knows(term) && !is_noun && !is_motion && !is_place {
-                longest = Some((count + 1, term));
-            }
-        }
-        if let Some((count, term)) = longest {
-            for next in rest.by_ref().take(count) {
-                token.text = format!("{} {}", token.text, next.text);
-                token.span.end = next.span.end;
-                if token.ending == Ending::None && next.is(Tags::VERB) {
-                    token.ending = next.ending;
-                }
-            }
-            token.term = words.main(term);
-            token.tags = words.tags(term) | (words.tags(token.term) & Tags::VERB);
-        }
-        // "No right joins" bans fewer than "no joins".
-        let opens_noun = Tags::DETERMINER | Tags::NO | Tags::AVOID | Tags::PREPOSITION | Tags::USE;
-        if token.is(Tags::ADJECTIVE)
-            && folded.last().is_some_and(|last| last.is(opens_noun))
-            && rest.as_slice().first().is_some_and(|next| next.shape == Shape::Word && next.is_content())
-        {
-            token.tags -= Tags::FILLER;
-        }
-        folded.push(token);
-    }
-    folded
 }
 
 /// Splits at full stops, and at a line break before a new order.

@@ -1,10 +1,11 @@
 //! A word without its ending, as a number that is cheap to compare.
 //!
-//! A full stemmer is too eager here: it makes one word of "author" and "authorize".
+//! `build.rs` uses this file too, so it imports nothing. A full stemmer is too eager here: it makes one word of
+//! "author" and "authorize".
 
 /// Equal for all forms of a word.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Term(u64);
+pub(crate) struct Term(pub(super) u64);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ending {
@@ -17,12 +18,12 @@ pub(crate) enum Ending {
 impl Term {
     /// `word` is in lower case.
     pub(crate) fn of(word: &str) -> Self {
-        Self::of_bytes(word.as_bytes())
+        Self::with_ending(word).0
     }
 
-    pub(super) fn of_bytes(word: &[u8]) -> Self {
-        let (stem, tail, _) = stem(word);
-        Self::hash(stem, tail)
+    /// Words with spaces or hyphens between them, as one term.
+    pub(crate) fn of_phrase(phrase: &str) -> Self {
+        phrase.split([' ', '-']).map(Self::of).reduce(Self::then).unwrap_or_default()
     }
 
     pub(crate) fn with_ending(word: &str) -> (Self, Ending) {
@@ -31,7 +32,7 @@ impl Term {
     }
 
     /// The word exactly as it is, for small words: "does" is no plural, and "using" is not only "use".
-    pub(super) fn exact(word: &str) -> Self {
+    pub(crate) fn exact(word: &str) -> Self {
         Self::hash(word.as_bytes(), b"'")
     }
 

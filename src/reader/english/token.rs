@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexicon::{Tags, lexicon};
+use super::lexicon::{Tags, is_extension};
 use super::term::{Ending, Term};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,23 +37,23 @@ impl Token {
         let (written, text) = (text, text.to_lowercase());
         let cased = (shape != Shape::Word && written != text).then(|| written.into());
         let (term, ending) = Term::with_ending(&text);
-        let words = lexicon();
-        let main = words.main(term);
-        // "Ids" is too short for the stemmer, and is listed as a synonym instead.
-        let is_plural =
-            main != term && text.len() == 3 && text.strip_suffix('s').is_some_and(|one| Term::of(one) == main);
+        let main = term.main();
+        // The stemmer leaves the shortest words alone, so "ids" is listed as a synonym of "id".
+        let is_plural = main != term && text.strip_suffix('s').is_some_and(|one| Term::of(one) == main);
         let ending = if is_plural { Ending::S } else { ending };
-        let tags = match shape {
-            Shape::Word => words.tags(term) | words.tags(Term::exact(&text)) | (words.tags(main) & Tags::NAME),
-            _ => Tags::empty(),
-        };
-        // An irregular form such as "written" has its class from its main word.
-        let inherited = if shape == Shape::Word && !tags.intersects(Tags::VERB) {
-            words.tags(main) & Tags::VERB
-        } else {
-            Tags::empty()
-        };
-        Self { span, text, shape, term: main, tags: tags | inherited, ending, cased }
+        let mut tags = Tags::empty();
+        if shape == Shape::Word {
+            tags = term.tags() | Term::exact(&text).tags();
+            // An irregular form such as "written" has its class from its main word.
+            tags |= main.tags() & if tags.intersects(Tags::VERB) { Tags::NAME } else { Tags::NAME | Tags::VERB };
+        }
+        Self { span, text, shape, term: main, tags, ending, cased }
+    }
+
+    /// A token that stands for no word: a mark, or the place of a line of code.
+    pub(crate) fn blank(span: Range<usize>, shape: Shape) -> Self {
+        let (text, term) = (String::new(), Term::default());
+        Self { span, text, shape, term, tags: Tags::empty(), ending: Ending::None, cased: None }
     }
 
     /// A span of code, or a path if it looks like one.
@@ -67,9 +67,9 @@ impl Token {
 
     /// The phrasal verb that this verb makes with a particle, if there is one.
     pub(crate) fn with_particle(&self, particle: &str) -> Option<Self> {
-        let (words, term) = (lexicon(), Term::of(&self.text).then(Term::of(particle)));
-        let (text, tags) = (format!("{} {particle}", self.text), words.tags(term));
-        tags.intersects(Tags::REMOVE | Tags::OMIT).then(|| Self { text, tags, term: words.main(term), ..self.clone() })
+        let term = Term::of(&self.text).then(Term::of(particle));
+        let (text, tags) = (format!("{} {particle}", self.text), term.tags());
+        tags.intersects(Tags::REMOVE | Tags::OMIT).then(|| Self { text, tags, term: term.main(), ..self.clone() })
     }
 
     pub(crate) fn written(&self) -> &str {
@@ -88,51 +88,60 @@ impl Token {
         matches!(self.shape, Shape::Code | Shape::Path | Shape::Quote)
     }
 
-    pub(crate) fn is_pronoun(&self) -> bool {
-        self.shape == Shape::Word && matches!(&*self.text, "it" | "them")
+    /// A comma, "and" or "or".
+    pub(crate) fn is_joint(&self) -> bool {
+        self.is_mark(',') || self.is(Tags::AND | Tags::OR)
+    }
+
+    pub(crate) fn is_punctuation(&self) -> bool {
+        matches!(self.shape, Shape::Mark(_))
+    }
+
+    /// Whether it is a verb with this ending.
+    pub(crate) fn is_verb(&self, ending: Ending) -> bool {
+        self.is(Tags::VERB) && self.ending == ending
+    }
+
+    pub(crate) fn is_adverb(&self) -> bool {
+        self.is(Tags::FILLER) || (self.shape == Shape::Word && self.text.ends_with("ly") && !self.is(Tags::VERB))
+    }
+
+    /// Whether it says that something is done by hand, as "manually" and "hand-edit" do.
+    pub(crate) fn is_manual(&self) -> bool {
+        self.is(Tags::MANUAL) || self.text.starts_with("hand ")
+    }
+
+    /// Whether a noun phrase starts with it, so that the word before may be a verb.
+    pub(crate) fn opens_object(&self) -> bool {
+        self.is(Tags::DETERMINER | Tags::PRONOUN) && !self.is(Tags::RELATIVE)
     }
 
     /// Whether it can be part of the name of a thing.
     pub(crate) fn is_content(&self) -> bool {
-        !matches!(self.shape, Shape::Mark(_)) && !self.is(Tags::GRAMMAR)
+        !self.is_punctuation() && !self.is(Tags::GRAMMAR)
     }
 
     pub(crate) fn number(&self) -> Option<f64> {
         const COUNTS: [&str; 9] = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
-        const RANKS: [&str; 9] = ["", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
         match self.shape {
             Shape::Number => self.text.replace(',', "").parse().ok(),
-            // "Second" is left out, being a unit of time as well.
-            Shape::Word => (2..)
-                .zip(COUNTS.iter().zip(RANKS))
-                .find(|(_, (count, rank))| self.text == **count || self.text == *rank)
-                .map(|(value, _)| f64::from(value)),
+            Shape::Word => (2..).zip(COUNTS).find(|(_, count)| self.text == *count).map(|(value, _)| f64::from(value)),
             _ => None,
         }
     }
 }
 
 fn is_path(text: &str) -> bool {
-    if text.contains([' ', '(', '=', '"', '\'', '<', ';'])
-        || text.contains("://")
-        || text.starts_with(['-', '@', '#'])
-        || text.starts_with("//")
-        || text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.' || byte == b'/')
-            && text.starts_with(|c: char| c.is_ascii_digit())
-            && text.contains('.')
-    {
-        return false;
-    }
-    // `acme/api:latest` is an image; `a.rs:42` is a place in a file.
-    if text
-        .get(2..)
-        .and_then(|rest| rest.split_once(':'))
-        .is_some_and(|(_, after)| !after.starts_with(|c: char| c.is_ascii_digit()))
-    {
-        return false;
-    }
-    let has_extension = text.rsplit_once('.').is_some_and(|(_, extension)| lexicon().is_extension(extension));
-    let is_dotfile = text.starts_with('.')
-        && (text.starts_with(".env") || text.starts_with(".git") || text.ends_with("rc") || text.ends_with("ignore"));
-    text.contains('/') || has_extension || is_dotfile
+    let is_code = text.contains([' ', '(', '=', '"', '\'', '<', ';']) || text.starts_with(['-', '@', '#']);
+    let is_address = text.contains("://") || text.starts_with("//");
+    let is_number =
+        !text.contains(|c: char| !c.is_ascii_digit() && c != '.' && c != '/') && text.contains(char::is_numeric);
+    // `acme/api:latest` is an image; `C:/a.rs:42` is a place in a file.
+    let tag = text.get(2..).and_then(|rest| rest.split_once(':'));
+    let is_image = tag.is_some_and(|(_, after)| !after.starts_with(char::is_numeric));
+    let has_extension = text.rsplit_once('.').is_some_and(|(_, extension)| is_extension(extension));
+    let is_dotfile = text.strip_prefix('.').is_some_and(|name| {
+        name.starts_with("env") || name.starts_with("git") || name.ends_with("rc") || name.ends_with("ignore")
+    });
+    !(is_code || is_address || is_number || is_image) && (text.contains('/') || has_extension || is_dotfile)
 }

@@ -1,140 +1,187 @@
-//! Whether a word is the code, flag or path that a rule spells out.
+//! Where an approach names a thing, whatever it does with it: the code, command or path that a rule spells out.
 
 use std::cell::LazyCell;
 
-use super::Fit;
-use crate::paths::{file_name, join};
-use crate::reader::approach::{Approach, Origin, Word};
-use crate::reader::english::{Shape, Snippet, Tags, Term, is_directive, lexicon, mask};
+use super::fit::Fit;
+use crate::paths::{Glob, file_name, join};
+use crate::reader::approach::{Approach, Command, Link, Origin, Word};
+use crate::reader::english::{CodeLine, Shape, Snippet, Tags, Term};
 use crate::reader::rule::{Literal, Thing};
-use crate::shell::{Invocation, is_program};
+use crate::shell::{CommandPattern, Invocation, is_program};
 
 impl Approach<'_> {
-    pub(super) fn is_literal(&self, thing: &Thing, word: &Word) -> bool {
-        let text = &word.token.text;
-        match &thing.literal {
-            Some(Literal::AnyPath) => word.path.is_some(),
-            Some(Literal::Path(glob)) => word.path.as_ref().is_some_and(|path| glob.covers(path)),
+    pub(in crate::reader) fn mentions(&self, thing: &Thing) -> Vec<(usize, Fit)> {
+        let sure = |at| (at, Fit::Sure);
+        let mut found: Vec<_> = match &thing.literal {
+            Some(Literal::Command(pattern)) => self.runs_matching(pattern),
             Some(Literal::Flag(flag)) => {
-                word.token.shape == Shape::Code
-                    && (word.origin != Origin::Prose || text.starts_with('-'))
-                    && flag
-                        .to_lowercase()
-                        .split(' ')
-                        .all(|wanted| text.split([' ', '=']).any(|part| fast_glob::glob_match(wanted, part)))
+                let runs = self.commands.iter().filter(|command| command.run.spells(flag)).map(|command| command.word);
+                let spans = self
+                    .code
+                    .iter()
+                    .copied()
+                    .filter(|&at| self.words[at].is_prose() && is_literal(thing, &self.words[at]));
+                runs.chain(spans).map(sure).collect()
             }
-            // A call is no program of the same name.
-            Some(Literal::Code(_)) if word.origin == Origin::Program && thing.text.ends_with(')') => false,
-            Some(Literal::Code(snippet)) => has_snippet(snippet, word),
-            Some(Literal::Command(_)) | None => false,
+            Some(Literal::Code(snippet)) => self.spellings(thing, snippet),
+            Some(Literal::Path(glob)) => self.paths.iter().map(|&at| (at, self.is_under(glob, thing, at))).collect(),
+            Some(Literal::AnyPath) => self.paths.iter().copied().map(sure).collect(),
+            None => Vec::new(),
+        };
+        let worded = thing.terms.last().into_iter().flat_map(|&term| self.with_term(term));
+        found.extend(worded.map(|at| (at, self.is_worded(thing, at))));
+        // A program is used where it is run, not where its name is an argument. `TRUNCATE` is SQL, and no program.
+        let name = thing.text.to_lowercase();
+        if (thing.name || thing.is_literal()) && is_program(&name) {
+            let is_keyword = thing.is_code() && !thing.text.contains(char::is_lowercase);
+            let is_it = |command: &Command| command.run.program == name || command.run.written == name;
+            let is_changed = |at: usize| {
+                self.words[at].link == Link::Object && !self.words[at].is_argument() && self.verb_is(at, Tags::MODIFY)
+            };
+            found.retain(|&(at, _)| {
+                self.command_of(at).is_none_or(|command| if is_keyword { !is_it(command) } else { is_changed(at) })
+            });
+            found.extend(
+                self.commands.iter().filter(|command| !is_keyword && is_it(command)).map(|command| sure(command.word)),
+            );
+        }
+        found.extend(self.lines_with(thing));
+        found.retain(|&(_, fit)| fit > Fit::No);
+        found
+    }
+
+    /// The commands that are a rule's command, and those that may be it under another name.
+    fn runs_matching(&self, pattern: &CommandPattern) -> Vec<(usize, Fit)> {
+        let (subcommand, meanings) =
+            (LazyCell::new(|| pattern.as_subcommand()), LazyCell::new(|| pattern.telling_meanings()));
+        let resembles = |run: &Invocation| {
+            !meanings.is_empty() && meanings.iter().all(|wanted| run.meanings().any(|found| found == *wanted))
+        };
+        let fit = |Command { run, word }: &Command| match () {
+            () if run.is_rehearsal() => None,
+            () if pattern.matches(run) => Some((*word, Fit::Sure)),
+            () if run.program == pattern.program() => resembles(run).then_some((*word, Fit::Doubtful)),
+            () => (!run.is_quiet() && subcommand.matches(run)).then_some((*word, Fit::Sure)),
+        };
+        // What no table knows as a program may be a subcommand.
+        if is_program(pattern.program()) {
+            self.runs_of(pattern.program()).filter_map(fit).collect()
+        } else {
+            self.commands.iter().filter_map(fit).collect()
         }
     }
 
-    /// The commands that may be a rule's command under another name. They keep it from passing.
-    pub(super) fn lookalikes(&self, thing: &Thing) -> Vec<(usize, Fit)> {
-        let Some(Literal::Command(pattern)) = &thing.literal else { return Vec::new() };
-        let runs = self.runs_of(pattern.program()).filter(|command| !pattern.matches(&command.run));
-        let wanted = LazyCell::new(|| pattern.telling_meanings());
-        let resembles = |run: &Invocation| {
-            !wanted.is_empty() && wanted.iter().all(|meaning| run.meanings().any(|other| other == *meaning))
+    fn spellings(&self, thing: &Thing, snippet: &Snippet) -> Vec<(usize, Fit)> {
+        let candidates: Vec<_> =
+            snippet.key().map_or_else(|| self.code.clone(), |key| self.with_term(Term::named(key)).collect());
+        let is_spelled = |&at: &usize| {
+            (is_literal(thing, &self.words[at]) && !self.only_describes(thing, at))
+                || (thing.terms.is_empty() && snippet.text().contains(' ') && self.is_spelled_out(snippet, at))
         };
-        runs.filter(|command| resembles(&command.run)).map(|command| (command.word, Fit::Doubtful)).collect()
+        // A lone sign, such as `%`, means too many things.
+        let fit = Fit::sure_or_doubtful(thing.text.chars().nth(1).is_some());
+        candidates.into_iter().filter(is_spelled).map(|at| (at, fit)).collect()
+    }
+
+    fn is_under(&self, glob: &Glob, thing: &Thing, at: usize) -> Fit {
+        let word = &self.words[at];
+        let Some(path) = &word.path else { return Fit::No };
+        if !glob.covers(path) {
+            // `rm -r src` takes `src/auth` with it.
+            let takes_all = self.command_of(at).is_some() && (path.contains('*') || self.verb_is(at, Tags::REMOVE));
+            return Fit::sure_if(takes_all && glob.goes_with(path));
+        }
+        // A rule's `rules/` is the one at the top. Another folder of that name may be meant as well, or not.
+        let is_one_folder = thing.text.contains('/') && thing.container && !glob.pattern().contains('/');
+        let is_namesake = is_one_folder && path.split('/').next() != Some(glob.pattern());
+        let is_anywhere = thing.terms.iter().all(|term| term.is(Tags::UBIQUITOUS));
+        Fit::sure_or_doubtful(!self.is_change() || !is_namesake || is_anywhere)
     }
 
     /// In "an `init` subcommand", `init` says which subcommand; it is not the rule's `init()`.
     pub(super) fn only_describes(&self, thing: &Thing, at: usize) -> bool {
         let word = &self.words[at];
-        let noun = self
-            .words
-            .get(at + 1)
-            .filter(|next| next.sentence == word.sentence && next.phrase == word.phrase && next.token.is_content());
-        word.origin == Origin::Prose
-            && word.token.text != thing.text.to_lowercase()
-            && word.token.text.chars().all(char::is_alphabetic)
-            && noun.is_some_and(|noun| !noun.is(Tags::CALLABLE))
+        let is_bare = word.token.text != thing.text.to_lowercase() && word.token.text.chars().all(char::is_alphabetic);
+        word.is_prose() && is_bare && self.follower(at).is_some_and(|noun| !noun.is(Tags::CALLABLE))
     }
 
     /// Code that is written without backticks, such as SELECT *, falls apart into words.
-    pub(super) fn is_spelled_out(&self, thing: &Thing, snippet: &Snippet, at: usize) -> bool {
-        let span = &self.words[at].token.span;
-        let is_bare = self.words[at].origin == Origin::Prose
-            && matches!(self.words[at].token.shape, Shape::Word | Shape::Quote)
-            && thing.terms.is_empty()
-            && snippet.text().contains(' ');
-        let margin = snippet.text().len();
-        is_bare
-            && snippet.is_in(
-                &self.source[self.source.floor_char_boundary(span.start.saturating_sub(margin))
-                    ..self.source.ceil_char_boundary(span.end + margin)]
-                    .to_lowercase(),
-                false,
-            )
+    pub(super) fn is_spelled_out(&self, snippet: &Snippet, at: usize) -> bool {
+        let (word, margin) = (&self.words[at], snippet.text().len());
+        let start = self.source.floor_char_boundary(word.token.span.start.saturating_sub(margin));
+        let near = || self.source[start..self.source.ceil_char_boundary(word.token.span.end + margin)].to_lowercase();
+        word.is_prose() && !matches!(word.token.shape, Shape::Code | Shape::Path) && snippet.is_in(&near())
     }
 
-    /// `rm -r src` takes `src/auth` with it.
-    pub(super) fn deletes_above(&self, thing: &Thing, at: usize) -> bool {
-        let (Some(Literal::Path(glob)), word) = (&thing.literal, &self.words[at]) else { return false };
-        word.origin == Origin::File
-            && word.path.as_ref().is_some_and(|path| {
-                (path.contains('*') || self.verb_of(at).is_some_and(|verb| verb.is(Tags::REMOVE)))
-                    && glob.goes_with(path)
-            })
+    /// Whether some of `words` name a place or a complement, for which parts of names are enough.
+    pub(super) fn names(&self, thing: &Thing, mut words: impl Iterator<Item = usize> + Clone) -> bool {
+        if thing.is_command() || thing.is_flag() {
+            return self
+                .mentions(thing)
+                .iter()
+                .any(|&(found, _)| words.clone().any(|at| self.same_statement(at, found)));
+        }
+        // `key` is not the key of a "key press", nor `upstream` the flag `--set-upstream`.
+        let is_everyday =
+            |word: &Word| word.is_prose() && word.is(Tags::AMBIGUOUS | Tags::VERB) && word.link != Link::Place;
+        let counts = |word: &Word| match thing.literal {
+            Some(Literal::Path(_)) => word.path.is_none(),
+            Some(_) => !word.token.text.starts_with('-') && !is_everyday(word),
+            None => true,
+        };
+        let is_said = |&term: &Term| words.clone().any(|at| counts(&self.words[at]) && self.words[at].has(term));
+        (!thing.terms.is_empty() && thing.terms.iter().all(is_said))
+            || words.any(|at| is_literal(thing, &self.words[at]))
     }
 }
 
-/// Whether an everyday word stands in `code` only as a member of something else.
-fn is_member(name: &str, code: &str) -> bool {
-    let is_everyday = is_program(name) || lexicon().tags(Term::of(name)).contains(Tags::AMBIGUOUS);
-    is_everyday && code.match_indices(name).all(|(at, _)| code[..at].ends_with(['.', ':']))
-}
-
-/// Whether `code` is nothing but `name` in quotation marks.
-pub(super) fn is_quoted(name: &str, code: &str) -> bool {
-    code.len() == name.len() + 2 && code.trim_matches(['"', '\'']) == name
-}
-
-fn is_only_called(name: &str, code: &str) -> bool {
-    code.match_indices(name).all(|(at, _)| code[at + name.len()..].starts_with('('))
+pub(super) fn is_literal(thing: &Thing, word: &Word) -> bool {
+    let text = &word.token.text;
+    match &thing.literal {
+        Some(Literal::AnyPath | Literal::Path(_)) => word.path.as_ref().is_some_and(|path| thing.covers(path)),
+        Some(Literal::Flag(flag)) => {
+            let is_given = |wanted: &str| text.split([' ', '=']).any(|part| fast_glob::glob_match(wanted, part));
+            text.starts_with('-') && flag.to_lowercase().split(' ').all(is_given)
+        }
+        // A call is no program of the same name.
+        Some(Literal::Code(_)) if word.origin == Origin::Program && thing.text.ends_with(')') => false,
+        Some(Literal::Code(snippet)) => has_snippet(snippet, word),
+        Some(Literal::Command(_)) | None => false,
+    }
 }
 
 fn has_snippet(snippet: &Snippet, word: &Word) -> bool {
-    let text = &word.token.text;
-    match (word.token.shape, word.origin) {
-        (Shape::Word, Origin::Prose) | (Shape::Mark(_) | Shape::Number, _) => false,
-        // The "new" of "add new dependency" is the data file's word, and not the command's.
-        (Shape::Word, Origin::Command) if word.is(Tags::FRESH) => false,
-        (_, Origin::Command) => {
-            text.strip_suffix(snippet.text()).is_some_and(|rest| rest.is_empty() || snippet.text().starts_with(':'))
-                || text
-                    .split_once(':')
-                    .is_some_and(|(host, port)| host == snippet.text() && port.parse::<u16>().is_ok())
-                || (!text.contains(['/', '-']) && text.contains([' ', '(', '=']) && snippet.is_in(text, false))
+    let (text, wanted) = (&*word.token.text, snippet.text());
+    match word.token.shape {
+        Shape::Mark(_) | Shape::Number => false,
+
+        Shape::Word if word.is_prose() || word.is_supplied() => false,
+        // `:latest` ends an image's name, and a host may have its port.
+        _ if word.origin == Origin::Command => {
+            let has_port =
+                text.split_once(':').is_some_and(|(host, port)| host == wanted && port.parse::<u16>().is_ok());
+            let is_code = !text.contains(['/', '-']) && text.contains([' ', '(', '=']);
+            text == wanted
+                || has_port
+                || (wanted.starts_with(':') && text.ends_with(wanted))
+                || (is_code && snippet.is_in(text))
         }
-        (Shape::Quote, _) => snippet.is_in(text, false) && text.len() < 2 * snippet.text().len() + 20,
+        Shape::Quote => text.starts_with(wanted) && snippet.is_in(text),
         // An address takes in what lies below it.
-        (Shape::Path, _) if snippet.text().contains("://") => {
-            format!("{}/", join("", text)).starts_with(&format!("{}/", join("", snippet.text())))
+        Shape::Path if wanted.contains("://") => {
+            format!("{}/", join("", text)).starts_with(&format!("{}/", join("", wanted)))
         }
         // A file's name with an ending that no table knows was read as code.
-        (Shape::Path, _) => {
-            *text == snippet.text() || snippet.text().contains('.') && file_name(text) == snippet.text()
-        }
-        (_, Origin::Prose) if is_quoted(snippet.text(), text) => true,
+        Shape::Path => text == wanted || (wanted.contains('.') && file_name(text) == wanted),
         // In `DELETE /orders`, the word is a method of HTTP.
-        (_, Origin::Prose) if snippet.text() == "delete" && text.starts_with("delete /") => false,
-        _ if snippet.is_textual() => snippet.is_in(text, false),
-        _ if lexicon().tags(Term::of(snippet.text())).contains(Tags::KEYWORD)
-            && is_only_called(snippet.text(), text) =>
-        {
-            false
-        }
-        (_, Origin::Prose)
-            if is_program(snippet.text()) && (is_member(snippet.text(), text) || text.starts_with('<')) =>
-        {
-            false
-        }
-        // The keyword `var` is not `env::var`, nor the program `find` a method.
-        (_, Origin::Line) if is_member(snippet.text(), text) => false,
-        (_, origin) => snippet.is_in(&mask(text, is_directive(snippet.text())), origin != Origin::Line),
+        _ if snippet.is_bare() && text.starts_with(&format!("{wanted} /")) => false,
+        // The program `find` is no method and no tag.
+        _ if is_program(wanted) && (text.starts_with('<') || text.contains(&format!(".{wanted}"))) => false,
+        _ => is_in_span(snippet, text) || snippet.is_called(text),
     }
+}
+
+/// Whether a code span has a snippet as code, or is that snippet in quotation marks.
+pub(super) fn is_in_span(snippet: &Snippet, span: &str) -> bool {
+    span.trim_matches(['"', '\'']) == snippet.text() || snippet.is_in(snippet.layer(&CodeLine::of(span)))
 }

@@ -1,6 +1,6 @@
 //! Which of a permission and a ban is the exception to the other: the narrower one.
 
-use super::{Breach, Fit, Hit};
+use super::fit::{Breach, Fit, Match};
 use crate::reader::approach::Approach;
 use crate::reader::english::Term;
 use crate::reader::rule::{Ban, Literal, Pattern, Reading, Thing};
@@ -8,17 +8,19 @@ use crate::shell::Folder;
 use crate::subject::Subject;
 
 impl Approach<'_> {
-    /// Drops the hits that a rule's own permissions allow, as "`git stash list` is fine" does.
-    pub(super) fn drop_permitted(&self, reading: &Reading, hits: &mut Vec<Hit<'_>>) {
+    /// Drops the matches that a rule's own permissions allow, as "`git stash list` is fine" does.
+    pub(super) fn drop_permitted(&self, reading: &Reading, matches: &mut Vec<Match<'_>>) {
         for permit in &reading.permits {
-            if hits.is_empty() {
+            if matches.is_empty() {
                 return;
             }
             let places: Vec<_> = self.find(permit).into_iter().filter(|&(_, fit)| fit == Fit::Sure).collect();
-            hits.retain(|hit| {
-                !places.iter().any(|&(word, _)| self.same_thing(word, hit.word))
-                    || matches!(hit.breach, Breach::Ban(ban) if is_carved_out(ban, permit))
-                    || permit.contexts.is_empty() && is_beside_the_point(permit, hit.breach, "")
+            matches.retain(|found| {
+                let is_allowed = places.iter().any(|&(word, _)| self.same_thing(word, found.word));
+                let is_narrower = matches!(found.breach, Breach::Ban(ban) if is_carved_out(ban, permit));
+                !is_allowed
+                    || is_narrower
+                    || (permit.contexts.is_empty() && is_beside_the_point(permit, found.breach, ""))
             });
         }
     }

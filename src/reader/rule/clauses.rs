@@ -1,238 +1,198 @@
 //! The shapes of clause that every kind of statement shares.
 
-use super::form::{Action, Exception, Pattern, Thing};
-use super::phrase::{Cursor, action};
-use super::thing::{circumstance, wording};
+use super::cursor::Cursor;
+use super::form::{Action, Context, Exception, Pattern, Relation};
+use super::noun::{circumstance, is_tool, telling_terms, wording};
+use super::phrase::action;
+use super::thing::Thing;
 use crate::reader::english::{Ending, Tags, Term, Token};
+use crate::shell::is_program;
+
+pub(super) fn find(tokens: &[Token], tags: Tags) -> Option<usize> {
+    tokens.iter().position(|token| token.is(tags))
+}
+
+pub(super) fn has(tokens: &[Token], tags: Tags) -> bool {
+    find(tokens, tags).is_some()
+}
 
 /// The subject: everything before "is", "must" or "may".
 pub(super) fn until_verb(tokens: &[Token]) -> &[Token] {
-    let in_relative = |at: usize| tokens[..at].iter().any(|token| token.is(Tags::RELATIVE));
-    let is_main = |at: &usize| {
-        tokens[*at].is(Tags::BE | Tags::MODAL | Tags::MAY | Tags::HAVE)
-            && (!in_relative(*at) || tokens[*at..].iter().all(|token| !token.is_content()))
-    };
-    &tokens[..(0..tokens.len()).find(is_main).unwrap_or(tokens.len())]
+    let is_main = |&at: &usize| !has(&tokens[..at], Tags::RELATIVE) || !tokens[at..].iter().any(Token::is_content);
+    let mut verbs = (0..tokens.len()).filter(|&at| tokens[at].is(Tags::BE | Tags::MODAL | Tags::MAY | Tags::HAVE));
+    &tokens[..verbs.find(is_main).unwrap_or(tokens.len())]
 }
 
 /// An order, a gerund or a list of things.
 pub(super) fn phrases(tokens: &[Token]) -> Vec<Pattern> {
-    let start =
-        tokens.iter().position(|token| token.is(Tags::VERB) || !token.is(Tags::FILLER | Tags::PERSON | Tags::MODAL));
-    let mut cursor = Cursor(&tokens[start.unwrap_or(tokens.len())..]);
-    if cursor.at_verb(false) { cursor.verb_phrases() } else { noun_phrases(cursor.0) }
+    let mut cursor = Cursor(tokens);
+    cursor.take_while(|token| token.is(Tags::FILLER | Tags::PERSON | Tags::MODAL) && !token.is(Tags::VERB));
+    if cursor.at_order() { cursor.verb_phrases() } else { noun_phrases(cursor.0) }
 }
 
-/// A gerund or a list of things. "Schema changes" are both things and the changing of a schema.
+/// A gerund or a list of things.
 pub(super) fn noun_phrases(tokens: &[Token]) -> Vec<Pattern> {
-    let mut cursor = Cursor(tokens);
-    if cursor.at_verb(true) {
-        let mut patterns = cursor.verb_phrases();
+    let cursor = Cursor(tokens);
+    let whole = Cursor(tokens).objects(vec![Action::Use]);
+    if cursor.at_verb(Ending::Ing) {
         // "Logging statements" may also be a thing.
-        if tokens.get(1).is_some_and(|next| next.is_content() && !next.is_literal()) && !tokens[0].is(Tags::BROAD) {
-            patterns.push(Cursor(tokens).objects(vec![Action::Use]));
-        }
-        return patterns;
+        let is_thing = cursor.has(1, |next| next.is_content() && !next.is_literal()) && !cursor.at(Tags::BROAD);
+        return cursor.verb_phrases().into_iter().chain(is_thing.then_some(whole)).collect();
     }
-    let whole = cursor.objects(vec![Action::Use]);
-    let mut patterns = Vec::new();
-    let end =
-        tokens.iter().position(|token| !token.is_content() && !token.is(Tags::DETERMINER)).unwrap_or(tokens.len());
-    if let Some((act, what)) =
-        tokens[..end].split_last().filter(|(act, _)| act.is(Tags::MODIFY | Tags::REMOVE) && act.ending == Ending::S)
-    {
-        let by_hand = what.iter().any(|word| word.is(Tags::MANUAL));
-        let mut pattern = Pattern {
-            actions: vec![action(act)],
-            by_hand,
-            things: Cursor(what).things(),
-            contexts: whole.contexts.clone(),
-        };
-        if pattern.things.is_empty() && !pattern.contexts.is_empty() {
-            let context = pattern.contexts.remove(0);
-            return vec![Pattern { things: context.any, by_hand: by_hand && context.word != "with", ..pattern }];
-        }
-        if by_hand || what.iter().any(Token::is_literal) {
-            return vec![pattern];
-        }
-        patterns.extend((!pattern.things.is_empty()).then_some(pattern));
+    let changes = changes(tokens, &whole);
+    if changes.as_ref().is_some_and(|changes| changes.by_hand || changes.is_of(Thing::is_literal)) {
+        return Vec::from_iter(changes);
     }
     let (fresh, others): (Vec<_>, Vec<_>) = whole.things.iter().cloned().partition(|thing| thing.fresh);
-    patterns.extend((!fresh.is_empty()).then(|| Pattern {
-        actions: vec![Action::Create],
-        things: fresh,
-        ..whole.clone()
-    }));
-    patterns.extend((!others.is_empty()).then_some(Pattern { things: others, ..whole }));
-    patterns
+    let fresh = Pattern { actions: vec![Action::Create], things: fresh, ..whole.clone() };
+    let all = changes.into_iter().chain([fresh, Pattern { things: others, ..whole }]);
+    all.filter(|pattern| !pattern.things.is_empty()).collect()
+}
+
+/// "Schema changes" and "edits to X", as the changing of something.
+fn changes(tokens: &[Token], whole: &Pattern) -> Option<Pattern> {
+    let (act, what) =
+        Cursor(tokens).take_while(|token| token.is_content() || token.is(Tags::DETERMINER)).split_last()?;
+    if !act.is(Tags::MODIFY | Tags::REMOVE) || act.ending != Ending::S {
+        return None;
+    }
+    let (mut things, mut contexts) = (Cursor(what).things(), whole.contexts.clone());
+    if things.is_empty() && !contexts.is_empty() {
+        things = contexts.remove(0).any;
+    }
+    Some(Pattern { actions: vec![action(act)], things, contexts, by_hand: has(what, Tags::MANUAL) })
+}
+
+/// "git commands that change state (`add`, `push`)" are the subcommands that are listed.
+pub(super) fn listed_subcommands(tokens: &[Token]) -> Option<Pattern> {
+    let is_program = |pair: &&[Token]| pair[1].is(Tags::LABEL) && (is_tool(&pair[0]) || is_program(&pair[0].text));
+    let program = &tokens.windows(2).find(is_program)?[0];
+    let listed = tokens[find(tokens, Tags::EXAMPLE)?..].iter().filter(|token| token.is_literal());
+    let subcommand = |word: &Token| {
+        let name = word.written().strip_prefix(&format!("{} ", program.text)).unwrap_or(word.written());
+        Thing::command(&format!("{} ... {name}", program.text))
+    };
+    let things: Vec<_> = listed.map(subcommand).collect::<Option<_>>()?;
+    (!things.is_empty()).then(|| Pattern::new(Action::Use, things))
 }
 
 /// "SUBJECT is forbidden in PLACE".
 pub(super) fn predicate(before: &[Token], after: &[Token]) -> Vec<Pattern> {
+    let (subject, mut after) = (until_verb(before), Cursor(after));
     // "It is fine to …"
-    if after.first().is_some_and(|first| first.is(Tags::TO))
-        && before.first().is_some_and(|first| first.is(Tags::PRONOUN))
-    {
-        return phrases(&after[1..]);
+    if after.at(Tags::TO) && Cursor(before).at(Tags::PRONOUN) {
+        return phrases(after.rest());
     }
     // "These are banned: X, Y"
-    if after.first().is_some_and(|first| first.is(Tags::EXAMPLE)) && !until_verb(before).iter().any(Token::is_content) {
-        return noun_phrases(&after[1..]);
+    if after.at(Tags::EXAMPLE) && !subject.iter().any(Token::is_content) {
+        return noun_phrases(after.rest());
     }
-    let mut patterns = noun_phrases(until_verb(before));
-    let start = after.iter().position(|token| !token.is_content()).unwrap_or(after.len());
-    patterns.iter_mut().for_each(|pattern| Cursor(&after[start..]).contexts(pattern));
+    after.take_while(Token::is_content);
+    let mut patterns = noun_phrases(subject);
+    patterns.iter_mut().for_each(|pattern| Cursor(after.0).contexts(pattern));
     patterns
 }
 
 /// "SUBJECT must not VERB …", where the subject is the place, or "SUBJECT must not be VERBed", where it is the thing.
 pub(super) fn with_subject(subject: &[Token], predicate: &[Token]) -> Vec<Pattern> {
-    let subject = until_verb(subject);
-    let is_adverb = |token: &Token| token.is(Tags::FILLER) || (token.text.ends_with("ly") && !token.is(Tags::VERB));
-    let start = predicate
-        .iter()
-        .position(|token| token.is(Tags::VERB) || !(is_adverb(token) || token.is(Tags::MODAL | Tags::TO)));
-    let mut cursor = Cursor(&predicate[start.unwrap_or(predicate.len())..]);
+    let (subject, mut cursor) = (until_verb(subject), Cursor(predicate));
+    cursor.take_while(|token| (token.is_adverb() || token.is(Tags::MODAL | Tags::TO)) && !token.is(Tags::VERB));
     // To keep using a thing is to use it, and what gets committed is committed.
     if let [helper, verb, ..] = cursor.0
-        && (matches!(&*helper.text, "keep" | "continue") && verb.ending == Ending::Ing
-            || helper.term == Term::of("get") && verb.ending == Ending::Ed && verb.is(Tags::VERB))
+        && ((helper.is(Tags::KEEP) && verb.is_verb(Ending::Ing))
+            || (helper.term == Term::of("get") && verb.is_verb(Ending::Ed)))
     {
-        cursor.0 = &cursor.0[1..];
+        cursor.0 = cursor.rest();
     }
     // "The format must not change" has no one who changes it.
     let is_passive = cursor.at(Tags::BE)
-        || cursor.0.first().is_some_and(|verb| verb.ending == Ending::Ed)
-        || matches!(cursor.0, [verb] if verb.text == "change");
-    cursor.skip(Tags::BE | Tags::FILLER);
-    let is_verb = |token: &&Token| {
-        token.is(Tags::VERB | Tags::OR | Tags::AND | Tags::MANUAL)
-            || token.ending == Ending::Ed
-            || token.is_mark(',')
-            || is_adverb(token)
-    };
-    let verbs: Vec<_> = cursor.0.iter().take_while(is_verb).collect();
-    if is_passive && !verbs.is_empty() {
-        let acts = verbs.iter().filter(|verb| verb.is_content() && !verb.is(Tags::MANUAL) && !is_adverb(verb));
-        let mut pattern = Cursor(subject).objects(acts.map(|verb| action(verb)).collect());
-        pattern.by_hand = verbs.iter().any(|verb| verb.is(Tags::MANUAL) || verb.text.starts_with("hand "));
-        let manner = circumstance(
-            &verbs.iter().copied().filter(|verb| verb.is_content() && is_adverb(verb)).collect::<Vec<_>>(),
-        );
-        pattern
-            .contexts
-            .extend(manner.map(|thing| super::form::Context::new(super::form::Relation::Purpose, "", vec![thing])));
-        Cursor(&cursor.0[verbs.len()..]).contexts(&mut pattern);
-        return if pattern.actions.is_empty() { Vec::new() } else { vec![pattern] };
+        || cursor.has(0, |verb| verb.ending == Ending::Ed)
+        || matches!(cursor.0, [verb] if verb.is(Tags::MODIFY));
+    let mut cursor = cursor.after(Tags::BE | Tags::FILLER);
+    if let Some(pattern) = is_passive.then(|| passive(subject, cursor)).flatten() {
+        return vec![pattern];
     }
-    let mut patterns = match () {
-        () if cursor.0.is_empty() => Vec::new(),
-        () if is_passive => vec![cursor.objects(vec![Action::Use])],
-        () if !Cursor(subject).things().iter().all(|thing| thing.everywhere) => acts_of_code(cursor.0),
-        () => cursor.verb_phrases(),
+    let actors = Cursor(subject).subject();
+    let mut patterns = match cursor.0 {
+        [] => Vec::new(),
+        _ if is_passive => vec![cursor.objects(vec![Action::Use])],
+        _ if actors.is_of(|thing| thing.everywhere) => cursor.verb_phrases(),
+        acts => acts_of_code(acts),
     };
     // In "code under libs/", only the place says anything.
-    let whole = Cursor(subject).objects(Vec::new());
-    let places = whole
-        .contexts
-        .into_iter()
-        .filter(|context| context.relation == super::form::Relation::Place)
-        .flat_map(|context| context.any);
-    let things = whole.things.into_iter().filter(|thing| !thing.everywhere && !thing.is_blank());
-    let place = narrowest(things.collect(), places.collect());
+    let places = actors.places().flat_map(|context| context.any.clone()).collect();
+    let things =
+        actors.things.into_iter().filter(|thing| !thing.everywhere && !thing.is_blank() && !is_any_file(thing));
+    let place = narrowest(things.collect(), places);
     patterns.iter_mut().for_each(|pattern| pattern.narrow_to_subject(place.clone()));
     patterns
 }
 
+/// "Source files"
+fn is_any_file(thing: &Thing) -> bool {
+    !thing.is_literal() && thing.words().all(|term| term.is(Tags::BLANK | Tags::EVERYWHERE))
+}
+
+fn passive(subject: &[Token], mut predicate: Cursor<'_>) -> Option<Pattern> {
+    let is_manner = |token: &Token| token.is(Tags::MANUAL) || token.is_adverb();
+    let words = predicate
+        .take_while(|token| token.is(Tags::VERB) || token.ending == Ending::Ed || token.is_joint() || is_manner(token));
+    let actions: Vec<_> = words.iter().filter(|word| word.is_content() && !is_manner(word)).map(action).collect();
+    let mut pattern = Some(Cursor(subject).objects(actions)).filter(|pattern| !pattern.actions.is_empty())?;
+    pattern.by_hand = words.iter().any(Token::is_manual);
+    let manner = circumstance(words.iter().filter(|word| word.is_adverb() && !word.is(Tags::MANUAL)));
+    pattern.contexts.extend(manner.map(|thing| Context::new(Relation::Purpose, "", vec![thing])));
+    predicate.contexts(&mut pattern);
+    Some(pattern)
+}
+
 /// "Actions under `acme/`" are not all actions.
 fn narrowest(things: Vec<Thing>, places: Vec<Thing>) -> Vec<Thing> {
-    let is_narrowed =
-        matches!((&things[..], &places[..]), ([kind], [place]) if kind.literal.is_none() && place.is_path());
+    let is_narrowed = matches!((&things[..], &places[..]), ([kind], [place]) if !kind.is_literal() && place.is_path());
     if is_narrowed { places } else { [things, places].concat() }
 }
 
 /// Code that "must not touch" a thing may not use it; only people edit.
 pub(super) fn acts_of_code(predicate: &[Token]) -> Vec<Pattern> {
     match predicate {
-        [verb, object @ ..] if verb.text.starts_with("touch") && !object.is_empty() => {
+        [verb, object @ ..] if verb.term == Term::of("touch") && !object.is_empty() => {
             vec![Cursor(object).objects(vec![Action::Use, Action::Change])]
         }
         _ => Cursor(predicate).verb_phrases(),
     }
 }
 
-/// What "we have dropped X" and "we are moving from X to Y" have given up.
-pub(super) fn given_up(tokens: &[Token]) -> Option<&[Token]> {
-    let mut rest = Cursor(tokens.split_first().filter(|(first, _)| first.text == "we")?.1);
-    rest.skip(Tags::HAVE | Tags::BE | Tags::FILLER);
-    let (verb, rest) = rest.0.split_first().filter(|(verb, _)| matches!(verb.ending, Ending::Ed | Ending::Ing))?;
-    let object = match rest.split_first() {
-        Some((from, object)) if verb.is(Tags::REPLACE) && from.is(Tags::FROM) => object,
-        _ if verb.is(Tags::REMOVE) => rest,
-        _ => return None,
-    };
-    Some(&object[..object.iter().position(|token| token.is(Tags::PREPOSITION)).unwrap_or(object.len())])
-}
-
 /// What "ask before X" and "X requires approval" hold back.
 pub(super) fn needs_approval(tokens: &[Token]) -> Option<&[Token]> {
-    // A commit's sign-off is a line in its message, unless someone else is to give it.
-    let is_trailer = tokens.iter().any(|token| token.term == Term::of("commit"))
-        && tokens.iter().all(|token| !matches!(&*token.text, "from" | "by" | "before"));
-    let approval = tokens.iter().position(|token| {
-        token.is(Tags::APPROVAL)
-            && !token.text.starts_with("request")
-            && token.text != "signed off"
-            && !(token.text == "sign off" && is_trailer)
-    })?;
-    let gate = tokens[..approval].iter().position(|token| token.is(Tags::NEEDED | Tags::MODAL)).filter(|&at| at > 0);
-    match tokens.iter().position(|token| matches!(&*token.text, "before" | "prior to")) {
-        Some(before) if before > approval && gate.is_none() => Some(&tokens[before + 1..]),
-        _ => gate
-            .filter(|&at| {
-                approval - at <= 4
-                    && tokens[at + 1..approval].iter().all(|token| !token.is(Tags::VERB) || token.is(Tags::HAVE))
-            })
-            .map(|at| &tokens[..at]),
+    // A commit's sign-off is a line in its message, and a request may be one of HTTP.
+    let is_ambiguous =
+        |token: &Token| token.term.is(Tags::ACT | Tags::AMBIGUOUS) && !has(tokens, Tags::FROM | Tags::BEFORE);
+    let approval = tokens.iter().position(|token| token.is(Tags::APPROVAL) && !token.is(Tags::POINTER))?;
+    if is_ambiguous(&tokens[approval]) && tokens.iter().any(|token| token.term == Term::of("commit")) {
+        return None;
     }
-}
-
-/// Whether "unless …" or "until …" waits for a person.
-pub(super) fn asks_leave(tokens: &[Token]) -> bool {
-    let is_asked_for = |token: &Token| token.text == "task" && tokens[0].is(Tags::WITHOUT);
-    let is_until = tokens.first().is_some_and(|first| first.text == "until");
-    tokens.iter().any(|token| {
-        token.is(Tags::APPROVAL)
-            || is_asked_for(token)
-            || (is_until && matches!(&*token.text, "user" | "human" | "maintainer"))
-    })
-}
-
-/// An exception for "security fixes" may hold for anything that an approach calls a repair.
-pub(super) fn fixes(tokens: &[Token]) -> Option<Exception> {
-    tokens.last().filter(|last| last.text == "fixes")?;
-    let words: Vec<_> = tokens.iter().collect();
-    let mut terms = circumstance(&words).map(|thing| thing.terms).unwrap_or_default();
-    terms.extend(["patch", "repair", "correct", "fix", "vulnerability", "hole", "cve"].map(Term::of));
-    Some(Exception::Circumstance(Thing { text: wording(&words), terms, ..Thing::default() }))
+    let Some(gate) = find(&tokens[..approval], Tags::NEEDED | Tags::MODAL).filter(|&at| at > 0) else {
+        return find(tokens, Tags::BEFORE).filter(|&before| before > approval).map(|before| &tokens[before + 1..]);
+    };
+    let between = &tokens[gate + 1..approval];
+    (between.len() < 4 && between.iter().all(|token| !token.is(Tags::VERB) || token.is(Tags::HAVE)))
+        .then(|| &tokens[..gate])
 }
 
 /// Reads "unless …" or "except …", from that word on.
 pub(super) fn exception(tokens: &[Token]) -> Exception {
-    if asks_leave(tokens) {
+    if has(tokens, Tags::APPROVAL) {
         return Exception::Approval;
     }
-    if let Some(fixes) = fixes(&tokens[1..]) {
-        return fixes;
-    }
-    let mut cursor = Cursor(&tokens[1..]);
-    cursor.skip(Tags::PREPOSITION);
+    let cursor = Cursor(&tokens[1..]).after(Tags::PREPOSITION);
     let is_clause = tokens[0].is(Tags::UNLESS | Tags::CONDITION) || cursor.at(Tags::CONDITION | Tags::RELATIVE);
-    let found = cursor.objects(Vec::new());
-    if is_clause || found.things.is_empty() {
-        Exception::Circumstance(circumstance(&tokens.iter().collect::<Vec<_>>()).unwrap_or_default())
-    } else {
+    let found = cursor.subject();
+    if !is_clause && !found.things.is_empty() {
         let places = found.contexts.into_iter().flat_map(|context| context.any);
-        Exception::Place(narrowest(found.things, places.collect()))
+        return Exception::Place(narrowest(found.things, places.collect()));
     }
+    // What a clause spells out says more than its other words.
+    let literals = telling_terms(tokens.iter().filter(|token| token.is_literal()));
+    let terms = if literals.is_empty() { telling_terms(tokens) } else { literals };
+    Exception::Circumstance(Thing::worded(wording(tokens), terms))
 }

@@ -1,6 +1,7 @@
 //! A reading in words, so that its author can see whether it was understood.
 
-use super::form::{Action, Ban, Exception, Literal, Pattern, Reading, Thing};
+use super::form::{Action, Ban, Exception, Pattern, Reading};
+use super::thing::{Literal, Thing};
 
 impl Reading {
     pub(crate) fn is_empty(&self) -> bool {

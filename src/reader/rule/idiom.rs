@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::phrase::is_joint;
 use crate::data::{items, rows, sections, split};
 use crate::reader::english::{Ending, Shape, Tags, Term, Token, tokenize};
 
@@ -135,19 +134,17 @@ fn fill(parts: &[Part], pieces: &[Piece<'_>], tokens: &[Token]) -> Option<Filled
 fn suits(blank: &str, tokens: &[Token], is_last: bool) -> bool {
     match blank {
         "<name>" | "<new>" => matches!(tokens, [only] if only.is_content()),
-        "<doing>" => tokens[0].is(Tags::VERB) && tokens[0].ending == Ending::Ing,
+        "<doing>" => tokens[0].is_verb(Ending::Ing),
         "<altering>" => tokens[0].is(Tags::BROAD) && !tokens[0].is(Tags::RUN) && tokens[0].ending == Ending::Ing,
         "<flag>" => matches!(tokens, [only] if only.is_literal() && only.text.starts_with('-')),
         "<duty>" => tokens[0].is(Tags::MODAL | Tags::MAY | Tags::NOT),
-        "<act>" if !tokens[0].is(Tags::VERB) || tokens[0].is(Tags::TELL) || tokens[0].ending != Ending::None => false,
-        "<paths>" => tokens.iter().all(|token| token.shape == Shape::Path || is_joint(token)),
+        "<act>" if !tokens[0].is_verb(Ending::None) || tokens[0].is(Tags::TELL) => false,
+        "<paths>" => tokens.iter().all(|token| token.shape == Shape::Path || token.is_joint()),
         "<rest>" => true,
         // In "Forbidden: never use X" and "use X, since Y is a bad idea", the words are a statement of their own.
-        _ if is_last => !tokens[0].is(Tags::NOT | Tags::NO | Tags::AVOID | Tags::MODAL | Tags::PERSON),
+        _ if is_last => !tokens[0].is(Tags::NEGATION | Tags::MODAL | Tags::PERSON),
         _ => !tokens.iter().any(|token| {
-            token.is(Tags::NOT | Tags::NO | Tags::AVOID | Tags::REASON | Tags::THEN)
-                || token.is_mark(':')
-                || token.is_mark(',')
+            token.is(Tags::NEGATION | Tags::REASON | Tags::THEN) || token.is_mark(':') || token.is_mark(',')
         }),
     }
 }
@@ -159,24 +156,8 @@ mod tests {
     #[test]
     fn every_blank_is_known_and_every_plain_form_can_be_filled() {
         for (_, idiom) in IDIOMS.iter() {
-            let blanks: Vec<_> = idiom
-                .parts()
-                .iter()
-                .filter_map(|part| if let Part::Blank(name) = part { Some(*name) } else { None })
-                .collect();
-            let known = [
-                "<what>",
-                "<old>",
-                "<name>",
-                "<new>",
-                "<doing>",
-                "<altering>",
-                "<duty>",
-                "<act>",
-                "<flag>",
-                "<paths>",
-                "<rest>",
-            ];
+            let blanks: Vec<_> = idiom.text.split(' ').filter(|word| word.starts_with('<')).collect();
+            let known = "<what> <old> <name> <new> <doing> <altering> <duty> <act> <flag> <paths> <rest>";
             assert!(blanks.iter().all(|blank| known.contains(blank)), "{blanks:?}");
             let mut wanted = idiom.plain.split(' ').filter(|word| word.starts_with('<'));
             assert!(wanted.all(|blank| blanks.contains(&blank)), "{}", idiom.plain);

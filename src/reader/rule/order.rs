@@ -1,213 +1,158 @@
 //! Statements of what to do: they set duties, rule out rival tools, and are the remedies of bans.
 
-use super::clauses::{phrases, predicate, with_subject};
-use super::form::{Action, Ban, Context, Duty, Exception, Literal, Pattern, Relation, Thing};
-use super::phrase::Cursor;
-use super::statement::Compiler;
-use super::thing::circumstance;
-use crate::reader::english::{Ending, Tags, Term, Token, lexicon};
-use crate::shell::CommandPattern;
+use super::clauses::{has, phrases, predicate, with_subject};
+use super::compiler::{Compiler, Order};
+use super::cursor::Cursor;
+use super::form::{Action, Ban, Context, Duty, Pattern, Relation};
+use super::noun::circumstance;
+use super::thing::Thing;
+use crate::reader::english::{Ending, Tags, Term, Token};
+use crate::shell::{is_program, is_wrapper};
 
-#[derive(Clone)]
-pub(super) struct Order {
-    pub(super) subjects: Vec<Thing>,
-    pub(super) pattern: Pattern,
-    /// Whether it says where its things go, as "tokens go in cookies" does.
-    pub(super) is_placement: bool,
+/// What a statement says of its subject.
+#[derive(Clone, Copy, PartialEq)]
+enum Voice {
+    /// "Tests use X", and an order.
+    Active,
+    /// "X is logged"
+    Passive,
+    /// "X is required"
+    Needed,
+    /// "X goes in Y"
+    Placed,
 }
 
 /// Where the verb of a statement with a subject is; none for an order.
 pub(super) fn main_verb(tokens: &[Token]) -> Option<usize> {
-    let cursor = Cursor(tokens);
     let is_auxiliary = |at: usize| tokens[at].is(Tags::MODAL | Tags::NEEDED | Tags::BE | Tags::HAVE | Tags::BELONG);
-    // A plural subject has a plain verb, and a singular one a verb in -s.
-    let agrees = |at: usize| {
-        let noun = tokens[..at].iter().rfind(|token| !token.is(Tags::FILLER));
-        let fits = noun.is_some_and(|noun| {
-            noun.is_content() && (noun.is_literal() || (noun.ending == Ending::S) != (tokens[at].ending == Ending::S))
-        });
-        fits && tokens[at].is(Tags::VERB)
-            && matches!(tokens[at].ending, Ending::None | Ending::S)
-            && tokens.get(at + 1).is_some_and(|next| !is_plural_noun(&tokens[at], next))
-    };
-    if cursor.at_verb(false) {
+    let cursor = Cursor(tokens);
+    if cursor.at_order() {
         // "Test files use …" starts with a noun after all.
-        let run = tokens.iter().take_while(|token| token.is_content() || token.is(Tags::FILLER)).count();
-        let is_verb = |&at: &usize| {
-            is_auxiliary(at)
-                || (at > 1 && agrees(at) && (tokens[at].is(Tags::BROAD) || tokens[at].ending == Ending::None))
-        };
-        return (1..tokens.len().min(run + 1))
-            .find(is_verb)
-            .filter(|_| !cursor.at(Tags::BROAD | Tags::KEEP | Tags::PREFER));
+        let run = Cursor(tokens).take_while(|token| token.is_content() || token.is(Tags::FILLER)).len();
+        let is_sure = |at: usize| tokens[at].is(Tags::BROAD) || tokens[at].ending == Ending::None;
+        let verb = (1..tokens.len().min(run + 1))
+            .find(|&at| is_auxiliary(at) || (at > 1 && is_sure(at) && agrees(tokens, at)));
+        return verb.filter(|_| !cursor.at(Tags::BROAD | Tags::KEEP | Tags::PREFER));
     }
-    let in_relative = |at: usize| tokens[at - 1].is(Tags::RELATIVE);
-    (1..tokens.len())
-        .find(|&at| is_auxiliary(at) && !in_relative(at))
-        .or_else(|| (1..tokens.len()).find(|&at| agrees(at)))
+    let auxiliary = (1..tokens.len()).find(|&at| is_auxiliary(at) && !tokens[at - 1].is(Tags::RELATIVE));
+    auxiliary.or_else(|| (1..tokens.len()).find(|&at| agrees(tokens, at)))
 }
 
-/// In "unit tests mock it" and "crash reports go there", the word in -s is the subject, and `next` the verb.
-fn is_plural_noun(word: &Token, next: &Token) -> bool {
-    let is_surer_verb = word.term == Term::of("test") || next.is(Tags::BROAD) || next.text == "go";
-    is_surer_verb
-        && word.ending == Ending::S
-        && !word.is(Tags::BROAD)
-        && next.is(Tags::VERB)
-        && next.ending == Ending::None
+/// A plural subject has a plain verb, and a singular one a verb in -s.
+fn agrees(tokens: &[Token], at: usize) -> bool {
+    let (verb, noun) = (&tokens[at], tokens[..at].iter().rfind(|token| !token.is(Tags::FILLER)));
+    let fits = |noun: &Token| {
+        noun.is_literal() || (noun.is_content() && (noun.ending == Ending::S) != (verb.ending == Ending::S))
+    };
+    // In "unit tests mock it", the word in -s is the subject, and the next is the verb.
+    let is_noun = |next: &Token| verb.ending == Ending::S && !verb.is(Tags::BROAD) && next.is_verb(Ending::None);
+    let is_finite = verb.is_verb(Ending::None) || verb.is_verb(Ending::S);
+    is_finite && noun.is_some_and(fits) && tokens.get(at + 1).is_some_and(|next| !is_noun(next))
+}
+
+/// "X belongs in Y", from the words after the verb.
+pub(super) fn placement(subject: &[Token], place: &[Token]) -> Pattern {
+    let mut pattern = Cursor(subject).objects(vec![Action::Use]);
+    pattern.narrow(Cursor(place).after(Tags::IN | Tags::TO | Tags::ON).things());
+    pattern
 }
 
 /// Of "the files in `data/`", the folder is the subject.
 fn subjects_of(tokens: &[Token]) -> Vec<Thing> {
-    let Pattern { things, contexts, .. } = Cursor(tokens).objects(Vec::new());
-    let place = contexts.into_iter().next().filter(|context| context.any.iter().all(Thing::is_place));
+    let Pattern { things, contexts, .. } = Cursor(tokens).subject();
+    let place = contexts.into_iter().next().filter(|context| context.is_all(Thing::is_place));
     place.filter(|_| things.iter().all(Thing::is_blank)).map_or(things, |place| place.any)
 }
 
-/// "Pass `--atomic` to `helm upgrade`" requires `helm upgrade --atomic`.
-fn flag_duty(order: &Pattern, exceptions: &[Exception]) -> Option<Duty> {
-    let [a, b] = order.all_things().collect::<Vec<_>>()[..] else { return None };
-    let (command, flag) = match (&a.literal, &b.literal) {
-        (Some(Literal::Command(_)), Some(Literal::Flag(_))) => (a, b),
-        (Some(Literal::Flag(_)), Some(Literal::Command(_))) => (b, a),
-        _ => return None,
-    };
-    let text = format!("{} {}", command.text, flag.text);
-    let pattern = CommandPattern::parse(&text).ok()?;
-    let occasion = vec![lexicon().term(pattern.program())];
-    let things = vec![Thing::command(text, pattern)];
-    Some(Duty { things, occasion, is_order: true, exceptions: exceptions.to_vec() })
+fn read_predicate(subject: &[Token], rest: Cursor<'_>) -> (Voice, Vec<Pattern>) {
+    let needed = rest.0.iter().take(3).position(|token| token.is(Tags::NEEDED));
+    let goes = !subject.is_empty() && rest.at(Tags::VISIT) && rest.has(1, |next| next.is(Tags::TO | Tags::ON));
+    match needed {
+        Some(at) if rest.at(Tags::BE) && !has(rest.0, Tags::WITH) => {
+            (Voice::Needed, predicate(subject, &rest.0[at + 1..]))
+        }
+        _ if rest.at(Tags::BE) && rest.has(1, |next| next.ending == Ending::Ed || next.is_verb(Ending::None)) => {
+            (Voice::Passive, with_subject(subject, rest.0))
+        }
+        _ if rest.at(Tags::BELONG) || goes => (Voice::Placed, vec![placement(subject, rest.rest())]),
+        _ if rest.at(Tags::BE | Tags::NEEDED | Tags::HAVE) => {
+            (Voice::Active, vec![Cursor(rest.rest()).objects(vec![Action::Use])])
+        }
+        _ if subject.is_empty() => (Voice::Active, phrases(rest.0)),
+        _ => (Voice::Active, rest.verb_phrases()),
+    }
+}
+
+/// "Pass `--atomic` to `helm upgrade`" requires `helm upgrade --atomic`, whenever that program is run.
+fn flag_duty(order: &Pattern) -> Option<(Vec<Thing>, Vec<Term>)> {
+    let find = |is_wanted: fn(&Thing) -> bool| order.all_things().find(|thing| is_wanted(thing));
+    let (command, flag) = (find(Thing::is_command)?, find(Thing::is_flag)?);
+    let whole =
+        Thing::command(&format!("{} {}", command.text, flag.text)).filter(|_| order.all_things().count() == 2)?;
+    Some((vec![whole], vec![Term::named(command.text.split(' ').next()?)]))
+}
+
+/// What an order requires, and the words of its occasion. With `is_passive`, its things are only the occasion.
+fn duty(order: &Pattern, subject: Option<&Thing>, is_passive: bool) -> (Vec<Thing>, Vec<Term>) {
+    let is_manner = |context: &&Context| context.is_means() || context.word.is_empty();
+    let (manners, occasions): (Vec<_>, Vec<_>) = order.contexts.iter().partition(is_manner);
+    let idle = Tags::KEEP | Tags::PREFER | Tags::CAUSE | Tags::VISIT | Tags::USE | Tags::READ | Tags::WRITE;
+    let acts = order.actions.iter().filter_map(|action| match action {
+        Action::Named(term, text) if !term.is(idle) => Some(Thing::act(text, *term)),
+        _ => None,
+    });
+    let mut things: Vec<_> = manners.iter().flat_map(|context| context.any.clone()).chain(acts).collect();
+    let mut occasion: Vec<_> = occasions.iter().flat_map(|context| &context.any).chain(subject).collect();
+    // "Validate input" is broken by "without validation", not by "no input".
+    if things.is_empty() && !is_passive {
+        things.clone_from(&order.things);
+    } else {
+        occasion.extend(&order.things);
+    }
+    things.retain(|thing| thing.is_literal() || !thing.terms.is_empty());
+    (things, occasion.iter().filter(|thing| !thing.everywhere).flat_map(|thing| thing.words()).collect())
 }
 
 impl Compiler {
     pub(super) fn positive(&mut self, tokens: &[Token]) {
-        let start = tokens
-            .iter()
-            .position(|token| !token.is(Tags::MODAL | Tags::FILLER | Tags::PERSON))
-            .unwrap_or(tokens.len());
-        let tokens = &tokens[start..];
-        let (subject, predicate_tokens) = tokens.split_at(main_verb(tokens).unwrap_or(0));
-        let mut rest = Cursor(predicate_tokens);
+        let tokens = Cursor(tokens).after(Tags::MODAL | Tags::FILLER | Tags::PERSON).0;
+        let (subject, rest) = tokens.split_at(main_verb(tokens).unwrap_or(0));
+        let (rest, subjects) = (Cursor(rest), subjects_of(subject));
         let is_order = if subject.is_empty() {
-            rest.at_verb(false)
+            rest.at_order()
         } else {
-            rest.at(Tags::MODAL | Tags::NEEDED) || tokens.iter().any(|token| matches!(&*token.text, "always" | "every"))
+            rest.at(Tags::MODAL | Tags::NEEDED) || has(tokens, Tags::EACH)
         };
-        rest.skip(Tags::MODAL | Tags::FILLER);
-        let subjects = subjects_of(subject);
+        let (voice, patterns) = read_predicate(subject, rest.after(Tags::MODAL | Tags::FILLER));
+        let objects: Vec<_> = patterns.iter().flat_map(|pattern| pattern.things.clone()).collect();
         if !subject.is_empty() {
             self.subject = subject.to_vec();
         }
-        let needed = rest
-            .0
-            .iter()
-            .take(3)
-            .position(|token| token.is(Tags::NEEDED))
-            .filter(|_| rest.at(Tags::BE) && !rest.0.iter().any(|token| token.text == "by"));
-        let is_passive = rest.at(Tags::BE)
-            && rest
-                .0
-                .get(1)
-                .is_some_and(|next| next.ending == Ending::Ed || (next.is(Tags::VERB) && next.ending == Ending::None));
-        let goes_to = !subject.is_empty()
-            && matches!(rest.0, [verb, next, ..] if verb.term == Term::of("go") && next.is(Tags::TO | Tags::ON));
-        let is_placement = rest.at(Tags::BELONG) || goes_to;
-        let patterns = match needed {
-            Some(at) => predicate(subject, &rest.0[at + 1..]),
-            None if is_passive => with_subject(subject, rest.0),
-            None if is_placement => {
-                let mut place = Cursor(&rest.0[1..]);
-                place.skip(Tags::IN | Tags::TO | Tags::ON);
-                let mut pattern = Cursor(subject).objects(vec![Action::Use]);
-                pattern.narrow(place.things());
-                vec![pattern]
-            }
-            None if rest.at(Tags::BE | Tags::NEEDED | Tags::HAVE)
-                || !subject.is_empty() && rest.0.first().is_some_and(|verb| verb.term == Term::of("get")) =>
-            {
-                vec![Cursor(&rest.0[1..]).objects(vec![Action::Use])]
-            }
-            None if subject.is_empty() => phrases(rest.0),
-            None => rest.verb_phrases(),
-        };
-        let refers_back = patterns.iter().any(|pattern| pattern.things.iter().any(Thing::is_pronoun));
-        if !subjects.is_empty() || is_order && !refers_back {
-            self.topic = if subjects.is_empty() {
-                patterns.iter().flat_map(|pattern| pattern.things.clone()).collect()
-            } else {
-                subjects.clone()
-            };
-        } else if !is_order && tokens.iter().all(Token::is_content) {
-            self.topic = Cursor(tokens).things();
+        if !subjects.is_empty() {
+            self.topic.clone_from(&subjects);
+        } else if !objects.iter().any(Thing::is_pronoun) && (is_order || tokens.iter().all(Token::is_content)) {
+            self.topic = objects;
         }
-        let is_about_subject = needed.is_some() || is_passive || is_placement;
         for mut pattern in patterns {
             pattern.things.retain(|thing| !thing.is_pronoun());
             pattern.contexts.extend(self.fronted.iter().cloned());
-            if !subject.is_empty() || is_order {
-                let occasion = circumstance(&subject.iter().filter(|_| needed.is_none()).collect::<Vec<_>>());
-                // What "stays enabled" is itself the duty.
-                let is_duty = needed.is_some() || is_passive && pattern.actions.contains(&Action::Use);
-                self.require(&pattern, occasion, !is_duty && is_about_subject, is_order || needed.is_some());
+            let is_statement = is_order || !subject.is_empty();
+            if is_statement {
+                self.require(&pattern, subject, voice, is_order || voice == Voice::Needed);
             }
-            if !is_about_subject {
-                pattern.narrow(subjects.iter().filter(|thing| thing.is_place()).cloned().collect());
-            }
+            let subjects = if voice == Voice::Active { subjects.clone() } else { Vec::new() };
+            pattern.narrow(subjects.iter().filter(|thing| thing.is_place()).cloned().collect());
             let has_rivals = self.rule_out_rivals(&pattern, tokens);
-            self.last_order = Some(Order {
-                subjects: if is_about_subject { Vec::new() } else { subjects.clone() },
-                pattern: pattern.clone(),
-                is_placement,
-            });
-            if is_order || has_rivals || !subject.is_empty() {
-                self.reading.orders.push(pattern);
-            }
+            self.last_order = Some(Order { subjects, pattern: pattern.clone(), is_placement: voice == Voice::Placed });
+            self.reading.orders.extend((is_statement || has_rivals).then_some(pattern));
         }
     }
 
-    /// With `is_passive`, the order's things are its subject, which is the occasion and not the duty.
-    fn require(&mut self, order: &Pattern, subject: Option<Thing>, is_passive: bool, is_order: bool) {
-        if let Some(duty) = flag_duty(order, &self.exceptions).filter(|_| is_order) {
-            return self.reading.duties.push(duty);
-        }
-        let is_manner = |word: &str| matches!(word, "with" | "through" | "via" | "using" | "by" | "behind" | "as" | "");
-        let (manners, occasions): (Vec<_>, Vec<_>) =
-            order.contexts.iter().partition(|context| is_manner(&context.word));
-        let named = order
-            .actions
-            .iter()
-            .filter_map(|action| if let Action::Named(term, text) = action { Some((*term, text)) } else { None });
-        let acts: Vec<_> = named
-            .filter(|(term, _)| {
-                !lexicon().tags(*term).intersects(
-                    Tags::KEEP | Tags::PREFER | Tags::CAUSE | Tags::VISIT | Tags::USE | Tags::READ | Tags::WRITE,
-                )
-            })
-            .collect();
-        let mut things: Vec<Thing> = manners.iter().flat_map(|context| context.any.clone()).collect();
-        let mut occasion: Vec<_> = occasions.iter().flat_map(|context| &context.any).chain(&subject).collect();
-        // "Validate input" is broken by "without validation", not by "no input".
-        if things.is_empty() && acts.is_empty() && !is_passive {
-            things.clone_from(&order.things);
-        } else {
-            things.extend(acts.iter().map(|(term, text)| Thing {
-                text: (*text).clone(),
-                terms: vec![*term],
-                verbal: true,
-                ..Thing::default()
-            }));
-            occasion.extend(&order.things);
-        }
-        // "Must be listed in `metrics.md`" is broken by leaving that file out.
-        if things.is_empty() && is_order {
-            things.extend(occasions.iter().flat_map(|context| &context.any).filter(|place| place.is_path()).cloned());
-        }
-        let occasion = occasion
-            .iter()
-            .filter(|thing| !thing.everywhere)
-            .flat_map(|thing| thing.terms.iter().copied().chain(thing.head))
-            .collect();
-        things.retain(|thing| thing.literal.is_some() || !thing.terms.is_empty());
+    fn require(&mut self, order: &Pattern, subject: &[Token], voice: Voice, is_order: bool) {
+        // What "stays enabled" is itself the duty.
+        let is_passive = voice == Voice::Placed || (voice == Voice::Passive && !order.actions.contains(&Action::Use));
+        let subject = circumstance(subject).filter(|_| voice != Voice::Needed);
+        let (things, occasion) = flag_duty(order).unwrap_or_else(|| duty(order, subject.as_ref(), is_passive));
         if !things.is_empty() {
             self.reading.duties.push(Duty { things, occasion, exceptions: self.exceptions.clone(), is_order });
         }
@@ -215,62 +160,40 @@ impl Compiler {
 
     /// Returns whether the order chooses a tool that has rivals.
     fn rule_out_rivals(&mut self, order: &Pattern, tokens: &[Token]) -> bool {
-        let chooses = |action: &Action| {
-            matches!(action, Action::Use)
-                || matches!(action, Action::Named(term, _) if lexicon().tags(*term).intersects(Tags::USE))
-        };
-        let is_choice = order.actions.iter().all(chooses) && !tokens.first().is_some_and(|verb| verb.is(Tags::RUN));
-        let is_means = |word: &str| matches!(word, "with" | "in" | "using" | "via" | "through" | "from");
-        let means = order
-            .contexts
-            .iter()
-            .filter(|context| is_means(&context.word) && !context.is_subject)
-            // "Set it in the callback" says where, and chooses nothing.
-            .filter(|context| {
-                context.word != "in" || !tokens.windows(2).any(|pair| pair[0].text == "in" && pair[1].text == "the")
-            })
-            .flat_map(|context| &context.any);
+        let chooses = |action: &Action| *action == Action::Use || action.verb().is_some_and(|verb| verb.is(Tags::USE));
+        let is_choice = order.actions.iter().all(chooses) && !Cursor(tokens).at(Tags::RUN);
+        // "Write it in Go" chooses, and "set it in the callback" says where.
+        let names_place = tokens.windows(2).any(|pair| pair[0].is(Tags::IN) && pair[1].is(Tags::DEFINITE));
+        let by = if names_place { Tags::WITH | Tags::FROM } else { Tags::WITH | Tags::FROM | Tags::IN };
+        let means = order.contexts.iter().filter(|context| context.tags.intersects(by) && !context.is_subject);
+        let means = means.flat_map(|context| &context.any);
         let before = self.reading.bans.len();
         // "Run pytest through `uv run`" rules out pytest on its own.
-        let is_program = |thing: &&Thing| crate::shell::is_program(thing.text.split(' ').next().unwrap_or_default());
-        let wrapper = means.clone().filter(is_program).find(|thing| crate::shell::is_wrapper(&thing.text));
-        if let Some(wrapper) = wrapper {
-            let things = order.things.iter().filter(is_program).cloned().collect();
-            let pattern = Pattern { actions: vec![Action::Use], things, ..Pattern::default() };
-            self.reading.bans.push(Ban {
-                pattern,
-                exceptions: self.exceptions.clone(),
-                implied_by: Some(wrapper.clone()),
-                is_variant: true,
-            });
+        let is_program = |thing: &&Thing| is_program(thing.text.split(' ').next().unwrap_or_default());
+        if let Some(wrapper) = means.clone().filter(|thing| thing.is_specific()).find(|thing| is_wrapper(&thing.text)) {
+            let programs = order.things.iter().filter(is_program).cloned().collect();
+            self.imply(Pattern::new(Action::Use, programs), wrapper, true);
         }
-        let is_one_name =
-            |thing: &&Thing| thing.terms.len() == 1 || (thing.terms.len() == 2 && thing.literal.is_none());
+        let is_one_name = |thing: &&Thing| thing.terms.len() == 1 || (thing.terms.len() == 2 && !thing.is_literal());
         for choice in order.things.iter().filter(|_| is_choice).chain(means).filter(is_one_name) {
-            let things: Vec<_> = lexicon().rivals_of(choice.terms[0]).map(Thing::named).collect();
-            let contexts = order.contexts.iter().filter(|context| {
-                context.relation == Relation::Place && !context.any.iter().any(|thing| thing.terms == choice.terms)
-            });
+            // A rival that the rule names has its own statement.
+            let rivals = choice.terms[0].rivals().filter(|rival| !self.reading.says(rival)).map(Thing::named);
+            let places = order.places().filter(|place| place.is_all(|thing| thing.terms != choice.terms));
+            let mut pattern =
+                Pattern { contexts: places.cloned().collect(), ..Pattern::new(Action::Use, rivals.collect()) };
             // "Use camelCase keys" chooses for keys alone.
-            let noun = (choice.terms.len() > 1).then(|| {
-                let text = choice.text.split_once(' ').map_or("", |(_, rest)| rest).to_owned();
-                Context::new(
-                    Relation::Topic,
-                    "for",
-                    vec![Thing { text, terms: choice.terms[1..].to_vec(), ..Thing::default() }],
-                )
-            });
-            let contexts = contexts.cloned().chain(noun).collect();
-            let pattern = Pattern { actions: vec![Action::Use], things, contexts, by_hand: false };
-            if !pattern.things.is_empty() {
-                self.reading.bans.push(Ban {
-                    pattern,
-                    exceptions: self.exceptions.clone(),
-                    implied_by: Some(choice.clone()),
-                    is_variant: false,
-                });
+            if let (&[_, term], Some((_, noun))) = (&choice.terms[..], choice.text.split_once(' ')) {
+                pattern.contexts.push(Context::new(Relation::Topic, "for", vec![Thing::worded(noun, vec![term])]));
             }
+            self.imply(pattern, choice, false);
         }
         self.reading.bans.len() > before
+    }
+
+    fn imply(&mut self, pattern: Pattern, choice: &Thing, is_variant: bool) {
+        if !pattern.things.is_empty() {
+            let (exceptions, implied_by) = (self.exceptions.clone(), Some(choice.clone()));
+            self.reading.bans.push(Ban { pattern, exceptions, implied_by, is_variant });
+        }
     }
 }

@@ -1,13 +1,14 @@
 //! Which well-known practices a statement of a rule speaks of.
 
-use super::form::{Action, Ban, Context, Exception, Pattern, Reading, Relation, Taboo, Thing};
-use super::phrase::Cursor;
-use super::statement::{Compiler, Size};
-use super::thing::circumstance;
-use crate::reader::english::{Practice, Role, Shape, Tags, Term, Token, Wording, identifiers, lexicon};
+use super::compiler::{Compiler, Size};
+use super::cursor::Cursor;
+use super::form::{Action, Ban, Context, Exception, Pattern, Reading, Relation, Taboo};
+use super::noun::telling_terms;
+use super::thing::Thing;
+use crate::reader::english::{Practice, Role, Shape, Tags, Term, Token, Wording, identifiers};
 
 /// A practice, with the terms by which a statement names it.
-type Named = (Practice, Vec<Term>);
+type Named = (&'static Practice, Vec<Term>);
 
 impl Compiler {
     /// Files the practices that a statement names, by what it has added to the reading since `before`.
@@ -16,7 +17,7 @@ impl Compiler {
         // In "Location is for maps. No background tracking", the first subject says what is not tracked.
         let earlier = self.subjects.iter().filter(|word| tokens.iter().all(|token| token.span != word.span));
         let words = Words::of(earlier, tokens);
-        let topic = || circumstance(&tokens.iter().collect::<Vec<_>>()).map(|thing| thing.terms).unwrap_or_default();
+        let topic = || telling_terms(tokens);
         let has = |tags| tokens.iter().any(|token| token.is(tags));
         if let Some(ban) = bans[before.bans..].iter().find(|ban| ban.implied_by.is_none()) {
             let file = |named| Taboo { topic: topic(), ..taboo(named, &ban.pattern, &ban.exceptions) };
@@ -25,7 +26,7 @@ impl Compiler {
         } else if let Some(leave) = permits[before.permits..].first().or(releases[before.releases..].first()) {
             let named = [true, false].into_iter().flat_map(|is_banned| words.practices(is_banned));
             tolerated.extend(named.map(|named| taboo(named, leave, &[])));
-        } else if has(Tags::WITHOUT) || !has(Tags::NOT | Tags::NO | Tags::AVOID) {
+        } else if has(Tags::WITHOUT) || !has(Tags::NEGATION) {
             // An order, or "never merge without a review". Its other contexts say how to comply, not where.
             let places = orders[before.orders..].iter().flat_map(|order| &order.contexts);
             let mut scope = Pattern { contexts: self.fronted.clone(), ..Pattern::default() };
@@ -39,18 +40,22 @@ impl Compiler {
         }
         // What is said of "scripts in `ci/`" holds there alone.
         let subject = if self.subject.is_empty() { &self.subjects } else { &self.subject };
-        let is_folder = |place: &Context| place.relation == Relation::Place && place.any.iter().all(Thing::is_path);
+        let is_folder = |place: &Context| place.relation == Relation::Place && place.is_all(Thing::is_path);
         let new = taboos[before.taboos..].iter_mut().filter(|taboo| !taboo.scope.contexts.iter().any(is_folder));
         for taboo in new {
-            taboo.scope.contexts.extend(Cursor(subject).objects(Vec::new()).contexts.into_iter().filter(is_folder));
+            taboo.scope.contexts.extend(Cursor(subject).subject().contexts.into_iter().filter(is_folder));
         }
     }
 }
 
 fn taboo((practice, terms): Named, pattern: &Pattern, exceptions: &[Exception]) -> Taboo {
-    let contexts = pattern.contexts.iter().filter(|context| context.narrows(&terms)).cloned().collect();
+    // Where the verb alone names the practice, a particular object narrows it: "never force push the main branch".
+    let is_verb_alone = pattern.verbs().next().is_some_and(|verb| terms.contains(&verb))
+        && pattern.things.iter().any(|thing| thing.words().count() > 1 && !thing.is_literal());
+    let object = is_verb_alone.then(|| Context::new(Relation::Circumstance, "for", pattern.things.clone()));
+    let contexts = pattern.contexts.iter().chain(&object).filter(|context| context.narrows(&terms)).cloned().collect();
     let scope = Pattern { contexts, by_hand: pattern.by_hand, ..Pattern::default() };
-    let names_code = !pattern.things.is_empty() && pattern.things.iter().all(Thing::is_code);
+    let names_code = !pattern.things.is_empty() && pattern.is_of(Thing::is_code);
     Taboo { practice, scope, exceptions: exceptions.to_vec(), topic: Vec::new(), names_code }
 }
 
@@ -59,7 +64,7 @@ impl Ban {
     pub(super) fn instances(&self) -> impl Iterator<Item = Taboo> {
         let name = |thing: &Thing| {
             // "TypeScript enums" are enums.
-            let words = thing.words().filter(|&word| !lexicon().tags(word).contains(Tags::EVERYWHERE));
+            let words = thing.words().filter(|&word| !word.is(Tags::EVERYWHERE));
             [words.reduce(Term::then), thing.terms.iter().copied().reduce(Term::then)]
         };
         let is_outright = self.pattern.actions.iter().any(|action| matches!(action, Action::Use | Action::Create));
@@ -94,7 +99,7 @@ impl Words {
                 words.pieces.push(token.term);
             } else {
                 let pieces = identifiers(&token.text).flat_map(|name| name.split('_'));
-                words.pieces.extend(pieces.map(|piece| lexicon().term(piece)));
+                words.pieces.extend(pieces.map(|piece| Term::named(piece)));
             }
         }
         words
@@ -106,21 +111,20 @@ impl Words {
         let phrases = self.whole.iter().filter(|term| !self.pieces.contains(term));
         let wordings = self.pieces.iter().chain(phrases).chain(&self.earlier).flat_map(|&term| Wording::with(term));
         for wording in wordings.filter(|wording| wording.is_banned == is_banned) {
-            if found.iter().all(|(practice, _)| *practice != wording.practice) {
-                found.extend(self.fill(wording).map(|terms| (wording.practice, terms)));
+            if found.iter().all(|(practice, _)| *practice != wording.practice()) {
+                found.extend(self.fill(wording).map(|terms| (wording.practice(), terms)));
             }
         }
         found
     }
 
     fn fill(&self, wording: &Wording) -> Option<Vec<Term>> {
-        let slots = wording.slots();
-        let is_said = |phrase: &[Term]| self.has(phrase) || has_run(&self.earlier, phrase);
-        let said = || slots.iter().flat_map(|slot| slot.iter()).filter(|phrase| is_said(phrase));
-        let fits = slots.iter().all(|slot| slot.iter().any(is_said) != (slot.role == Role::Absent))
-            && said().any(|phrase| self.has(phrase));
+        let is_said = |phrase: &&[Term]| self.has(phrase) || has_run(&self.earlier, phrase);
+        let said = || wording.slots.iter().flat_map(|(_, phrases)| phrases.iter().copied()).filter(is_said);
+        let is_filled = |(role, phrases): &(Role, &[&[Term]])| phrases.iter().any(is_said) != (*role == Role::Unless);
+        let fits = wording.slots.iter().all(is_filled) && said().any(|phrase| self.has(phrase));
         // A fixed phrase such as "api key" is also one term.
-        let whole = |phrase: &[Term]| phrase.iter().copied().reduce(Term::then).map(|term| lexicon().main(term));
+        let whole = |phrase: &[Term]| phrase.iter().copied().reduce(Term::then).map(Term::main);
         fits.then(|| said().flat_map(|phrase| phrase.iter().copied().chain(whole(phrase))).collect())
     }
 

@@ -1,176 +1,183 @@
-//! One thing of a rule, from the words of its noun phrase.
+//! One thing that a rule speaks of.
 
-use super::form::{Literal, Thing};
-use crate::paths::{Glob, file_name};
-use crate::reader::english::{Ending, Shape, Snippet, Tags, Term, Token, identifiers, lexicon};
+use crate::paths::Glob;
+use crate::reader::english::{Snippet, Tags, Term};
 use crate::shell::{CommandPattern, is_program};
 
-/// A clause as the bag of its telling words.
-pub(super) fn circumstance(words: &[&Token]) -> Option<Thing> {
-    let telling = words.iter().filter(|word| {
-        word.is_content() && !word.is(Tags::VAGUE | Tags::BROAD | Tags::EVERYWHERE | Tags::NEEDED | Tags::FRESH)
-    });
-    let terms: Vec<Term> = telling
-        .flat_map(|word| {
-            if word.is_literal() {
-                identifiers(&word.text).map(|name| lexicon().term(name)).collect()
-            } else {
-                vec![word.term]
-            }
-        })
-        .collect();
-    (!terms.is_empty()).then(|| Thing { text: wording(words), terms, ..Thing::default() })
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Thing {
+    /// As the rule words it.
+    pub(crate) text: String,
+    /// The words that say which thing, the most telling last.
+    pub(crate) terms: Vec<Term>,
+    /// A noun such as "module", for which an approach may have another word or none.
+    pub(crate) head: Option<Term>,
+    pub(crate) literal: Option<Literal>,
+    /// Whether it is a part of the project, such as a module or a folder.
+    pub(crate) container: bool,
+    /// Whether it is an act ("rebasing") rather than a thing.
+    pub(crate) verbal: bool,
+    /// Whether it is the name of a tool or library.
+    pub(crate) name: bool,
+    /// Whether only those that exist already are meant.
+    pub(crate) existing: bool,
+    /// Whether only new ones are meant.
+    pub(crate) fresh: bool,
+    /// Whether a word beside its code says that only some uses are meant, as in "bare `except`".
+    pub(crate) narrowed: bool,
+    /// Whether what is in it is meant, as in "anything in Heroku".
+    pub(crate) contents: bool,
+    /// Whether only running it is meant, and not reading or editing it.
+    pub(crate) is_run: bool,
+    /// Whether it takes in the whole project, and so narrows nothing.
+    pub(crate) everywhere: bool,
+    /// Whether it is all code but the tests.
+    pub(crate) shipping: bool,
 }
 
-pub(super) fn wording(words: &[&Token]) -> String {
-    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+#[derive(Debug, Clone)]
+pub(crate) enum Literal {
+    Path(Glob),
+    Command(Box<CommandPattern>),
+    Flag(String),
+    Code(Snippet),
+    /// Every file, as in "only edit …".
+    AnyPath,
 }
 
 impl Thing {
+    pub(super) fn worded(text: impl Into<String>, terms: Vec<Term>) -> Self {
+        Self { text: text.into(), terms, ..Self::default() }
+    }
+
     pub(super) fn named(name: &str) -> Self {
-        Self { text: name.to_owned(), terms: vec![lexicon().term(name)], name: true, ..Self::default() }
+        Self { name: true, ..Self::worded(name, vec![Term::named(name)]) }
     }
 
-    pub(super) fn read(words: &[&Token]) -> Vec<Self> {
-        let any = |tags| words.iter().any(|word| word.is(tags));
-        let base =
-            Self { text: wording(words), existing: any(Tags::EXISTING), fresh: any(Tags::FRESH), ..Self::default() };
-        // An unquoted command, such as "git push --force", is literal all the same.
-        let is_label = |word: &Token| ["option", "flag", "command"].map(Term::of).contains(&word.term);
-        let is_command =
-            words.len() > 1 && is_program(&words[0].text) && words[1..].iter().any(|word| word.text.starts_with('-'));
-        if is_command
-            && let Ok(command) = CommandPattern::parse(
-                &words.iter().filter(|word| !is_label(word)).map(|word| word.written()).collect::<Vec<_>>().join(" "),
-            )
-        {
-            return vec![Self { literal: Some(Literal::Command(Box::new(command))), ..base }];
-        }
-        if matches!(words, [language] if matches!(&*language.text, "c#" | "c++")) {
-            return vec![Self { everywhere: true, ..Self::literal(words[0], base) }];
-        }
-        if let [name] | [name, _] = words
-            && lexicon().tags(Term::of(&name.text)).contains(Tags::FILENAME)
-            && words.get(1).map_or(name.is_literal(), |noun| noun.text == "file")
-        {
-            let glob = Glob::loose(&format!("{{{0},{0}.md,{0}.txt,{0}.rst}}", name.text));
-            let text = name.written().to_owned();
-            return vec![Self { text, terms: vec![name.term], literal: Some(Literal::Path(glob)), ..base }];
-        }
-        if let [language, rest @ ..] = words
-            && matches!(&*language.text, "c#" | "c++")
-            && !rest.iter().all(|word| word.is(Tags::GENERIC))
-        {
-            return Self::read(rest);
-        }
-        if words.iter().any(|word| word.is_literal()) {
-            return words
-                .iter()
-                .filter(|word| word.is_literal())
-                .map(|word| Self::literal(word, base.clone()))
-                .collect();
-        }
-        let is_padding = |word: &&&Token| word.is(Tags::VAGUE | Tags::FRESH | Tags::MANUAL | Tags::EXISTING);
-        // The "in" of "sign-in" would be found in every other sentence.
-        let is_particle = |word: &&&Token| matches!(&*word.text, "in" | "on" | "to" | "of");
-        let mut telling: Vec<_> = words.iter().filter(|word| !is_padding(word) && !is_particle(word)).collect();
-        let Some(&&last) = telling.last() else { return Vec::new() };
-        // "The system gradle" is what a bare `gradle` runs.
-        if last.is(Tags::NAME)
-            && is_program(&last.text)
-            && matches!(words, [first, _] | [first, _, _] if matches!(&*first.text, "system" | "global"))
-        {
-            return vec![Self::named(&last.text)];
-        }
-        // In "needs encryption enabled", the thing is encryption.
-        if telling.len() > 1 && last.ending == Ending::Ed && last.is(Tags::USE) {
-            telling.pop();
-        }
-        // "Any other algorithm" cannot be told from the one that is allowed.
-        if telling.len() == 1 && words[0].text == "other" {
-            return Vec::new();
-        }
-        let head = (telling.len() > 1
-            && last.is(Tags::GENERIC | Tags::CONTAINER)
-            && !telling.iter().rev().skip(1).all(|word| word.is(Tags::GENERIC)))
-        .then(|| telling.pop())
-        .flatten();
-        vec![Self {
-            terms: telling.iter().map(|word| word.term).collect(),
-            head: head.map(|head| head.term),
-            container: head.is_some_and(|head| head.is(Tags::CONTAINER)),
-            verbal: words.len() == 1 && last.is(Tags::VERB) && last.ending == Ending::Ing,
-            name: telling.len() == 1
-                && head.is_none_or(|head| {
-                    (head.is(Tags::CONTAINER)
-                        && !base.fresh
-                        && !matches!(&*head.text, "packages" | "libraries" | "crates"))
-                        || matches!(
-                            &*head.text,
-                            "command" | "commands" | "cli" | "tool" | "utilities" | "framework" | "api"
-                        )
-                })
-                && (telling[0].is(Tags::NAME)
-                    || (is_program(&telling[0].text) && !telling[0].is(Tags::VERB | Tags::GENERIC | Tags::AMBIGUOUS))),
-            stored: last.is(Tags::STORED) && words.iter().filter(|word| !is_padding(word)).count() == 1,
-            everywhere: words.iter().all(|word| word.is(Tags::EVERYWHERE | Tags::VAGUE)),
-            shipping: any(Tags::SHIPPING),
-            ..base
-        }]
+    pub(super) fn act(text: &str, verb: Term) -> Self {
+        Self { verbal: true, ..Self::worded(text, vec![verb]) }
     }
 
-    fn literal(word: &Token, base: Self) -> Self {
-        // `to_atom/1` gives a function's arity, and `Moment.js` is a library and no file.
-        let text = word
-            .text
-            .rsplit_once('/')
-            .filter(|(_, arity)| arity.len() == 1 && arity.parse::<u8>().is_ok())
-            .map_or(&*word.text, |(name, _)| name);
-        if let Some(name) = text.strip_suffix(".js").filter(|name| lexicon().tags(Term::of(name)).contains(Tags::NAME))
-        {
-            return Self::named(name);
+    pub(super) fn command(text: &str) -> Option<Self> {
+        let literal = Some(Literal::Command(Box::new(CommandPattern::parse(text).ok()?)));
+        Some(Self { literal, ..Self::worded(text.replace(" ... ", " "), Vec::new()) })
+    }
+
+    pub(crate) fn any_path() -> Self {
+        Self { literal: Some(Literal::AnyPath), ..Self::worded("files", Vec::new()) }
+    }
+
+    /// Its terms and its head.
+    pub(crate) fn words(&self) -> impl DoubleEndedIterator<Item = Term> {
+        self.terms.iter().copied().chain(self.head)
+    }
+
+    pub(crate) fn is_literal(&self) -> bool {
+        self.literal.is_some()
+    }
+
+    pub(crate) fn is_code(&self) -> bool {
+        matches!(self.literal, Some(Literal::Code(_) | Literal::Flag(_) | Literal::Command(_)))
+    }
+
+    pub(crate) fn is_command(&self) -> bool {
+        matches!(self.literal, Some(Literal::Command(_)))
+    }
+
+    pub(crate) fn is_flag(&self) -> bool {
+        matches!(self.literal, Some(Literal::Flag(_)))
+    }
+
+    pub(crate) fn is_path(&self) -> bool {
+        matches!(self.literal, Some(Literal::Path(_)))
+    }
+
+    /// Whether it is a flag, or a command with one.
+    pub(crate) fn has_flag(&self) -> bool {
+        self.is_flag() || (self.is_command() && self.text.contains(" -"))
+    }
+
+    /// Whether it is a path that takes in this one, which is tidy and in lower case.
+    pub(crate) fn covers(&self, path: &str) -> bool {
+        match &self.literal {
+            Some(Literal::Path(glob)) => glob.covers(path),
+            other => matches!(other, Some(Literal::AnyPath)),
         }
-        let first = text.split(' ').find(|part| !part.contains('=')).unwrap_or_default();
-        let runs =
-            text.contains(' ') && (is_program(file_name(first)) || first.starts_with("./") || text.contains(" --"));
-        let command = (runs && !text.starts_with('-')).then(|| CommandPattern::parse(word.written()).ok()).flatten();
-        let is_wordlike = |text: &str| text.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | ' ' | '_'));
-        let base_is_bare = base.text.starts_with("bare ");
-        let mut thing = Self { text: word.written().to_owned(), ..base };
-        thing.literal = Some(if let Some(command) = command {
-            // A bare `bundle update` names no gem.
-            let is_bare = base_is_bare && (text.ends_with(" update") || text.ends_with(" upgrade"));
-            Literal::Command(Box::new(if is_bare { command.without_operands() } else { command }))
-        } else if text.starts_with('-') {
-            // `<name>` and `N` stand for any value.
-            let is_meant = |part: &&str| part.starts_with('-') || part.len() > 1 && !part.starts_with(['<', '.', '$']);
-            let mut parts = word.written().split([' ', '=']).take(2).take_while(is_meant);
-            let name = parts.next().unwrap_or_default();
-            let value = parts.find(|value| !value.starts_with('-'));
-            Literal::Flag(value.map_or_else(|| name.to_owned(), |value| format!("{name} {value}")))
-        } else if word.shape == Shape::Path && text == word.text {
-            // People also say "the vendor folder" for `vendor/`, and "the changelog" for `CHANGELOG.md`.
-            let name = file_name(text.trim_end_matches(['/', '*'])).trim_end_matches(".md");
-            if is_wordlike(name) && !name.is_empty() {
-                thing.terms = vec![lexicon().term(name)];
-                thing.container = !text.ends_with(".md");
-                thing.head = thing.container.then(|| lexicon().term("directory"));
+    }
+
+    /// Whether it is a library that the tables know, with or without backticks.
+    pub(crate) fn is_library(&self) -> bool {
+        self.name && self.text.chars().all(char::is_alphanumeric) && self.terms.iter().all(|term| term.is(Tags::NAME))
+    }
+
+    /// Whether it is a name that no sentence has by chance: a known tool, or one spelt as no English word is.
+    pub(crate) fn is_coined(&self) -> bool {
+        let is_known = || self.terms.iter().all(|term| term.is(Tags::NAME)) || is_program(&self.text);
+        let is_odd =
+            self.text.chars().skip(1).any(|c| c.is_numeric() || c == '_' || (c.is_uppercase() && self.is_literal()));
+        self.name && (is_odd || is_known()) && !self.terms.iter().any(|term| term.is(Tags::AMBIGUOUS | Tags::VERB))
+    }
+
+    pub(crate) fn snippet(&self) -> Option<&Snippet> {
+        if let Some(Literal::Code(snippet)) = &self.literal { Some(snippet) } else { None }
+    }
+
+    /// Whether it is code or a tool, for which there is no other word.
+    pub(crate) fn is_specific(&self) -> bool {
+        self.name || self.is_code()
+    }
+
+    /// Whether it is one plain word.
+    pub(crate) fn is_single(&self) -> bool {
+        !self.is_literal() && !self.name && self.words().count() == 1
+    }
+
+    pub(crate) fn character_class(&self) -> Option<Term> {
+        self.terms.first().copied().filter(|term| self.terms.len() == 1 && term.is_character_class())
+    }
+
+    /// Whether it is a folder for one kind of file. `src/` holds files of every kind.
+    pub(super) fn is_special_folder(&self) -> bool {
+        self.is_path() && self.container && !self.terms.iter().any(|term| term.is(Tags::FOLDER))
+    }
+
+    pub(super) fn is_place(&self) -> bool {
+        self.container || self.is_path()
+    }
+
+    /// As a place, "Vue components" are any components.
+    pub(super) fn drop_platform(&mut self) {
+        if self.is_literal() || !self.terms.first().is_some_and(|first| first.is(Tags::PLATFORM)) {
+            return;
+        }
+        if self.terms.len() > 1 {
+            self.terms.remove(0);
+        } else if let Some(head) = self.head.take_if(|head| !head.is(Tags::GENERIC)) {
+            self.terms = vec![head];
+        }
+    }
+
+    pub(super) fn is_pronoun(&self) -> bool {
+        !self.is_literal() && Term::exact(&self.text).is(Tags::ANAPHOR)
+    }
+
+    /// Whether it is "anything", "files" or "code", which only a context makes into something.
+    pub(crate) fn is_blank(&self) -> bool {
+        !self.is_literal() && self.head.is_none() && self.terms.iter().all(|term| term.is(Tags::BLANK))
+    }
+
+    /// Whether both name the same thing, or one a part of the other.
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        let within = |a: &Self, b: &Self| !a.terms.is_empty() && a.terms.iter().all(|term| b.terms.contains(term));
+        match (&self.literal, &other.literal) {
+            (Some(Literal::Path(a)), Some(Literal::Path(b))) => a.covers(b.pattern()) || b.covers(a.pattern()),
+            (Some(Literal::Command(a)), Some(Literal::Command(b))) => a.includes(b) || b.includes(a),
+            (Some(Literal::Path(path)), None) => {
+                let is_folder = |term: &Term| path.pattern().split('/').any(|part| Term::of(part) == *term);
+                other.container && other.terms.iter().all(is_folder)
             }
-            // "The pbxproj" for `*.pbxproj`.
-            thing
-                .terms
-                .extend(name.strip_prefix("*.").filter(|ending| ending.len() > 5 && is_wordlike(ending)).map(Term::of));
-            // "A `.proto` file" is any file with that ending; `.env` is one file.
-            let is_ending = text.strip_prefix('.').is_some_and(|ending| lexicon().is_extension(ending));
-            Literal::Path(Glob::loose(&format!("{}{text}", if is_ending { "*" } else { "" })))
-        } else {
-            let bare = text.trim_matches(['.', '(', ')', '!', '@']);
-            if is_wordlike(bare) && !bare.is_empty() && word.shape != Shape::Quote {
-                thing.terms = bare.split([' ', '-']).map(|part| lexicon().term(part)).collect();
-                thing.name = thing.terms.len() == 1;
-            }
-            Literal::Code(Snippet::new(text))
-        });
-        thing
+            (None, Some(Literal::Path(_))) => other.overlaps(self),
+            _ => self.text == other.text || within(self, other) || within(other, self),
+        }
     }
 }

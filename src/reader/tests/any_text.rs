@@ -15,7 +15,7 @@ use crate::subject::Subject;
 use crate::text;
 
 static EXAMPLES: LazyLock<Vec<Example>> =
-    LazyLock::new(|| table::FILES.into_iter().flat_map(table::read).filter(Example::is_approach).collect());
+    LazyLock::new(|| table::all().into_iter().filter(Example::is_approach).collect());
 
 #[rustfmt::skip]
 const NOISE: &[&str] = &[
@@ -73,9 +73,14 @@ proptest! {
         let Example { rules, text, .. } = example.get(&EXAMPLES);
         let mut rules = rules.clone();
         let mangled = Invariant { text: mutate(&rules[0].text, &of_rule), ..rules[0].clone() };
-        prop_assert!(!explain(&mangled).decided_by.is_empty());
+        // A rule that is said to be the judge's alone is never passed offline.
+        let text = mutate(text, &of_text);
+        if explain(&mangled).decided_by.starts_with("a judge alone") {
+            let report = super::evaluate(std::slice::from_ref(&mangled), Subject::Prose(&text));
+            prop_assert_ne!(report.verdicts[0].status, Status::Passed);
+        }
         rules.push(Invariant { scope: Scope::Plan, id: crate::id::Id::new(9), ..mangled });
-        assert_safe(&rules, &mutate(text.trim_start_matches(['$', '@', ' ']), &of_text));
+        assert_safe(&rules, text.trim_start_matches(['$', '@', ' ']));
     }
 }
 
@@ -126,7 +131,8 @@ fn assert_same_verdicts(change: impl Fn(&str) -> String, applies: impl Fn(&Examp
 }
 
 fn is_prose(example: &Example) -> bool {
-    !example.text.starts_with(['$', '@']) && example.rules.iter().all(|rule| rule.checks.forbid_patterns.is_empty())
+    !example.text.starts_with(['$', '@', '['])
+        && example.rules.iter().all(|rule| rule.checks.forbid_patterns.is_empty())
 }
 
 /// Changes what is outside backticks. To a shell, `-D` is not `-d` and a curly quote is no quote.

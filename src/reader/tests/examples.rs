@@ -13,6 +13,7 @@ fn surprise(example: &Example) -> Option<String> {
         "reads:" if looks_like_rule(&example.rules[0].text) => explained().read_as.join("; "),
         "reads:" => "nothing".to_owned(),
         "decided:" => explained().decided_by,
+        "blocks:" => (if explained().is_checked_offline { "offline" } else { "only with a judge" }).to_owned(),
         "suggests:" => explained().suggestion.unwrap_or_else(|| "nothing".to_owned()),
         "conflicts:" => {
             let evaluator = InvariantEvaluator::new(example.rules.clone()).unwrap();
@@ -39,12 +40,9 @@ fn wrong_verdict(example: &Example) -> Option<String> {
 #[test]
 fn every_example_holds() {
     let mut failures = Vec::new();
-    for examples in table::FILES.map(table::read) {
-        assert!(!examples.is_empty());
-        for example in examples {
-            let Example { place, expected, text, .. } = &example;
-            failures.extend(surprise(&example).map(|found| format!("{place}: {expected} {text:?}\n    found {found}")));
-        }
+    for example in table::all() {
+        let Example { place, expected, text, .. } = &example;
+        failures.extend(surprise(&example).map(|found| format!("{place}: {expected} {text:?}\n    found {found}")));
     }
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }

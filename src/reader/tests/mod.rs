@@ -2,6 +2,7 @@
 
 mod any_text;
 mod examples;
+mod practices;
 mod precedence;
 mod table;
 

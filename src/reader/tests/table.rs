@@ -18,12 +18,17 @@ pub(super) struct Example {
     pub(super) evidence: Option<String>,
 }
 
-pub(super) const FILES: [&str; 8] =
-    ["bans", "duties", "approaches", "commands", "diffs", "practices", "exact", "precedence"];
+/// The examples of every file in `cases/`.
+pub(super) fn all() -> Vec<Example> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/reader/tests/cases");
+    let mut files: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.retain(|path| path.extension().is_some_and(|extension| extension == "txt"));
+    files.sort();
+    files.iter().flat_map(|path| read(path)).collect()
+}
 
-pub(super) fn read(name: &str) -> Vec<Example> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("src/reader/tests/cases/{name}.txt"));
-    let file = std::fs::read_to_string(path).unwrap();
+fn read(path: &Path) -> Vec<Example> {
+    let (file, name) = (std::fs::read_to_string(path).unwrap(), path.file_stem().unwrap().display());
     let (mut examples, mut rules) = (Vec::new(), Vec::<Invariant>::new());
     for (line, number) in file.lines().zip(1..).filter(|(line, _)| !line.starts_with('#')) {
         let Some((first, rest)) = line.trim().split_once(' ').map(|(first, rest)| (first, rest.trim())) else {
@@ -36,6 +41,7 @@ pub(super) fn read(name: &str) -> Vec<Example> {
             "--forbid-path" => rules[last].checks.forbid_paths.push(rest.to_owned()),
             "--forbid-command" => rules[last].checks.forbid_commands.push(rest.to_owned()),
             "--forbid-pattern" => rules[last].checks.forbid_patterns.push(rest.to_owned()),
+            "--source" => rules[last].details.source = Some(rest.to_owned()),
             "--overrides" => rules[last].overrides = crate::id::Id::parse(rest),
             _ if line.starts_with(' ') => examples.push(Example {
                 place: format!("{name}.txt:{number}"),
@@ -56,6 +62,7 @@ pub(super) fn read(name: &str) -> Vec<Example> {
             }
         }
     }
+    assert!(!examples.is_empty(), "{name}.txt");
     examples
 }
 
@@ -66,21 +73,31 @@ impl Example {
     }
 
     pub(super) fn report(&self) -> Report {
-        if let Some(command) = self.text.strip_prefix("$ ") {
-            return evaluate(&self.rules, Subject::Command(command, &Folder::default()));
-        }
-        let Some(diff) = self.text.strip_prefix("@ ") else { return evaluate(&self.rules, Subject::Prose(&self.text)) };
-        let mut files: Vec<(&str, &str, String)> = Vec::new();
-        for line in diff.lines() {
-            match (line.strip_prefix('+'), line.split_once(' ')) {
-                (Some(added), _) => files.last_mut().unwrap().2 += &format!("{added}\n"),
-                (_, Some((verb @ ("create" | "delete" | "modify"), path))) => files.push((verb, path, String::new())),
-                _ => panic!("{}: `{line}` is no line of a diff", self.place),
-            }
-        }
-        let file = |(verb, path, added): &(&str, &str, String)| {
-            FileChange::between(*path, (*verb != "create").then_some(""), (*verb != "delete").then_some(added))
-        };
-        evaluate(&self.rules, Subject::Change(&Change { files: files.iter().map(file).collect(), is_whole: true }))
+        evaluate_text(&self.rules, &self.text)
     }
+}
+
+/// Evaluates prose, a command after `$ ` or `[branch]$ `, or a change after `@ `.
+pub(super) fn evaluate_text(rules: &[Invariant], text: &str) -> Report {
+    let on_branch = text.strip_prefix('[').and_then(|rest| rest.split_once("]$ "));
+    if let Some(command) = text.strip_prefix("$ ").or(on_branch.map(|(_, command)| command)) {
+        let folder = Folder { branch: on_branch.map(|(branch, _)| branch.to_owned()), ..Folder::default() };
+        return evaluate(rules, Subject::Command(command, &folder));
+    }
+    let Some(diff) = text.strip_prefix("@ ") else { return evaluate(rules, Subject::Prose(text)) };
+    let mut files: Vec<(&str, &str, [String; 2])> = Vec::new();
+    for line in diff.lines() {
+        match (line.split_at(1), line.split_once(' ')) {
+            ((sign @ ("-" | "+" | " "), code), _) => {
+                let sides = files.last_mut().unwrap().2.iter_mut().zip(["+", "-"]);
+                sides.filter(|(_, absent)| *absent != sign).for_each(|(side, _)| side.extend([code, "\n"]));
+            }
+            (_, Some((verb @ ("create" | "delete" | "modify"), path))) => files.push((verb, path, Default::default())),
+            _ => panic!("`{line}` is no line of a diff"),
+        }
+    }
+    let file = |(verb, path, [old, new]): &(&str, &str, [String; 2])| {
+        FileChange::between(*path, (*verb != "create").then_some(old), (*verb != "delete").then_some(new))
+    };
+    evaluate(rules, Subject::Change(&Change { files: files.iter().map(file).collect(), is_whole: true }))
 }

@@ -5,7 +5,7 @@ use super::parse_in_repository as parse;
 #[track_caller]
 fn expect(runs_more: bool, touches_more: bool, lines: &[&str]) {
     let is_wrong =
-        |line: &&&str| (parse(line).may_run_more(), parse(line).may_touch_more()) != (runs_more, touches_more);
+        |line: &&&str| (parse(line).may_run_more(), parse(line).may_touch_more_in("")) != (runs_more, touches_more);
     let wrong: Vec<_> = lines.iter().filter(is_wrong).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }

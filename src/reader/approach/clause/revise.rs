@@ -1,25 +1,23 @@
 //! What only the rest of a sentence shows, so that one pass from the left cannot see it.
 
-use crate::reader::approach::{Link, Stance, Word};
-use crate::reader::english::{Ending, Shape, Tags, lexicon};
+use crate::reader::approach::word::{Link, Stance, Word};
+use crate::reader::english::{Ending, Shape, Tags, Term};
 
 pub(super) fn revise(words: &mut [Word]) {
     join_particles(words);
     carry_objects_forward(words);
-    carry_choice_back(words);
-    notice_means(words);
     notice_roads_not_taken(words);
     notice_topics(words);
     notice_requests(words);
-    notice_entries(words);
     notice_switched_off(words);
+    notice_entries(words);
     notice_dependencies(words);
 }
 
 /// "Take the call out" is "take out the call".
 fn join_particles(words: &mut [Word]) {
     for at in 0..words.len() {
-        let particle = words[at].token.text.split(' ').next().filter(|first| matches!(*first, "out" | "off"));
+        let particle = words[at].token.text.split(' ').next().filter(|first| Term::exact(first).is(Tags::PARTICLE));
         if let Some(verb) = words[at].verb.filter(|&verb| verb < at)
             && let Some(joined) = particle.and_then(|particle| words[verb].token.with_particle(particle))
         {
@@ -34,8 +32,8 @@ fn carry_objects_forward(words: &mut [Word]) {
     for (&first, &second) in verbs.iter().zip(verbs.iter().skip(1)) {
         let elsewhere = words.iter().any(|word| word.verb == Some(second) && word.path.is_some());
         let visited = words[first].is(Tags::VISIT) && words[second].is(Tags::WRITE);
-        let by_pronoun = words[first].is(Tags::READ)
-            && words[second].is(Tags::MODIFY | Tags::REMOVE | Tags::REPLACE)
+        let by_pronoun = !words[first].is(Tags::WRITE | Tags::USE | Tags::ACT)
+            && words[second].is(Tags::ALTER)
             && words.get(second + 1).is_some_and(|next| next.is(Tags::PRONOUN));
         if (visited || by_pronoun) && !elsewhere && words[second].stance == Stance::Proposed {
             for word in words.iter_mut().filter(|word| word.verb == Some(first) && word.link != Link::Verb) {
@@ -48,32 +46,15 @@ fn carry_objects_forward(words: &mut [Word]) {
     }
 }
 
-/// In "lodash is banned, but I will use it", the one name before "it" is what is used.
-fn carry_choice_back(words: &mut [Word]) {
-    let Some(verb) = words.iter().position(|word| word.link == Link::Verb && word.stance == Stance::Proposed) else {
-        return;
-    };
-    let refers_back = |next: &Word| next.token.is_pronoun() || next.token.text == "that" && verb + 2 == words.len();
-    if !matches!(&*words[verb].token.text, "use" | "go with") || !words.get(verb + 1).is_some_and(refers_back) {
-        return;
-    }
-    let names: Vec<_> = (0..verb).filter(|&at| words[at].is(Tags::NAME) || words[at].token.is_literal()).collect();
-    if let [name] = names[..] {
-        (words[name].verb, words[name].link, words[name].stance) = (Some(verb), Link::Object, Stance::Proposed);
-    }
-}
-
 /// "I could use X, but …" and "normally I use X; here …" turn X down.
 fn notice_roads_not_taken(words: &mut [Word]) {
     let Some(turn) = words.iter().position(|word| word.token.text == "but" || word.token.is_mark(';')) else { return };
-    let is_habit = |word: &Word| matches!(&*word.token.text, "could" | "normally" | "usually" | "ordinarily");
-    if words[..turn].iter().take(3).any(is_habit) {
+    if words[..turn].iter().take(3).any(|word| word.is(Tags::HABIT)) {
         words[..turn].iter_mut().for_each(|word| word.stance = Stance::Mentioned);
     }
 }
 
-/// What follows "an alternative to", "a check for uses of" or "stop" with a verb is not brought in, nor is the X of
-/// "X-free".
+/// "An alternative to X", "a note saying X" and "stop people from doing X" do not bring X in, nor does "X-free".
 fn notice_topics(words: &mut [Word]) {
     for at in 1..words.len() {
         let (before, word) = (&words[at - 1], &words[at]);
@@ -81,47 +62,35 @@ fn notice_topics(words: &mut [Word]) {
             words[at - 1].stance = words[at - 1].stance.max(Stance::Denied);
             continue;
         }
-        let stance = match (&*before.token.text, &*word.token.text) {
-            ("alternative" | "replacement" | "substitute" | "successor", "to" | "for") => Stance::Mentioned,
-            ("for", "uses" | "usages" | "occurrences") => Stance::Mentioned,
-            ("comment" | "note", "saying" | "explaining") => Stance::Mentioned,
-            ("stop", _) if word.is(Tags::VERB) && word.token.ending == Ending::Ing => Stance::Denied,
-            _ => continue,
+        let is_gerund = word.token.is_verb(Ending::Ing);
+        let is_stopped =
+            before.is(Tags::POLICE) || (before.is(Tags::FROM) && words[..at].iter().any(|verb| verb.is(Tags::POLICE)));
+        let (stance, start) = match () {
+            () if before.is(Tags::TOPICAL) && word.is(Tags::TO | Tags::ABOUT | Tags::OF) => (Stance::Mentioned, at + 1),
+            () if is_gerund && word.is(Tags::TELL) && before.is(Tags::WRITING) => (Stance::Mentioned, at + 1),
+            () if is_gerund && is_stopped => (Stance::Denied, at),
+            () => continue,
         };
-        let goes_on = |word: &&mut Word| {
-            !matches!(word.token.shape, Shape::Mark(_)) && !word.is(Tags::AND | Tags::THEN | Tags::WITH)
-        };
-        words[at + 1..].iter_mut().take_while(goes_on).for_each(|word| word.stance = word.stance.max(stance));
+        let goes_on = |word: &&mut Word| !word.token.is_punctuation() && !word.is(Tags::AND | Tags::THEN | Tags::WITH);
+        words[start..].iter_mut().take_while(goes_on).for_each(|word| word.stance = word.stance.max(stance));
     }
 }
 
 /// In "ask a designer to approve it", somebody else approves, if anyone does.
 fn notice_requests(words: &mut [Word]) {
     for at in 1..words.len() {
-        let is_asked = words[at].link == Link::Verb
-            && words[at - 1].is(Tags::TO)
-            && words[at - 1].verb.is_some_and(|verb| words[verb].token.text == "ask" && verb + 2 < at);
+        let asks = |verb: usize| words[verb].is(Tags::APPROVAL) && verb + 2 < at;
+        let is_asked = words[at - 1].is(Tags::TO) && words[at - 1].verb.is_some_and(asks);
         let task = words[at..].iter_mut().take_while(|word| is_asked && word.verb == Some(at));
         task.for_each(|word| word.stance = word.stance.max(Stance::Stated));
-    }
-}
-
-/// In "report the size with `printf`", the size is only spoken of, but the code is used.
-fn notice_means(words: &mut [Word]) {
-    for at in 1..words.len() {
-        let (word, before) = (&words[at], &words[at - 1]);
-        let Some(verb) = word.verb.filter(|&verb| words[verb].is(Tags::TELL) && verb < at) else { continue };
-        let is_plain = |between: &Word| !between.is(Tags::GRAMMAR - Tags::DETERMINER - Tags::OF);
-        if word.token.shape == Shape::Code && before.is(Tags::WITH) && words[verb..at - 1].iter().all(is_plain) {
-            words[at].stance = words[verb].stance;
-        }
     }
 }
 
 /// "With `sandbox` off" does without it.
 fn notice_switched_off(words: &mut [Word]) {
     for at in 1..words.len() {
-        let is_off = matches!(&*words[at].token.text, "off" | "disabled");
+        let is_off =
+            words[at].token.text == "off" || (words[at].is(Tags::OMIT) && words[at].token.ending == Ending::Ed);
         let setting = &mut words[at - 1];
         if is_off && setting.token.shape == Shape::Code && setting.link == Link::Means {
             setting.stance = setting.stance.max(Stance::Denied);
@@ -131,7 +100,7 @@ fn notice_switched_off(words: &mut [Word]) {
 
 /// What is added to an ignore file or a deny list is only named there.
 fn notice_entries(words: &mut [Word]) {
-    let denylist = lexicon().term("denylist");
+    let denylist = Term::named("denylist");
     let is_list = |word: &&Word| {
         (word.is_file(".*ignore") || word.token.term == denylist) && matches!(word.link, Link::Place | Link::Target)
     };
@@ -143,7 +112,7 @@ fn notice_entries(words: &mut [Word]) {
 
 /// What is installed or pulled in by name is a dependency, whether or not that is said.
 fn notice_dependencies(words: &mut [Word]) {
-    let (manifest, dependency) = (lexicon().term("manifest"), lexicon().term("dependency"));
+    let (manifest, dependency) = (Term::named("manifest"), Term::named("dependency"));
     for at in 0..words.len() {
         let word = &words[at];
         let Some(verb) = word.verb.filter(|_| word.link == Link::Object && word.path.is_none()) else { continue };
