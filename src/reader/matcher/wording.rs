@@ -31,7 +31,8 @@ impl Approach<'_> {
             // A command that omits something does not "skip" with no object.
             _ if word.is_of_command() && thing.verbal => Fit::sure_if(word.link == Link::Verb && !word.is(Tags::OMIT)),
             _ if word.is_of_command() => {
-                Fit::sure_if(!thing.is_path() && !(word.link == Link::Verb && others.is_empty() && thing.is_literal()))
+                let is_code_as_verb = word.link == Link::Verb && others.is_empty() && thing.is_literal();
+                Fit::sure_if(!thing.is_path() && !is_code_as_verb)
             }
             _ if !word.means(last) && others.is_empty() => Fit::sure_if(with_head && !thing.container),
             _ if word.link == Link::Verb || thing.verbal => Fit::sure_if(self.is_in_verb(thing, at, with_head)),

@@ -99,7 +99,7 @@ impl Words {
                 words.pieces.push(token.term);
             } else {
                 let pieces = identifiers(&token.text).flat_map(|name| name.split('_'));
-                words.pieces.extend(pieces.map(|piece| Term::named(piece)));
+                words.pieces.extend(pieces.map(Term::named));
             }
         }
         words
