@@ -1,5 +1,7 @@
 //! Verdicts for people and for scripts. "Unverified" is never worded as a pass.
 
+use std::ops::Range;
+
 use serde_json::{Value, json};
 
 use super::findings::{Diagnostic, Quote};
@@ -65,14 +67,14 @@ fn objection(name: &str, text: &str, verdict: &Verdict, blocks: bool) -> String 
     let mut notes = vec![format!("reason ({tier}): {}", verdict.reason)];
     let mut quotes = Vec::new();
     let all: Vec<&Evidence> = verdict.evidence.iter().chain(&verdict.more_evidence).collect();
-    for evidence in all.iter().take(MAX_PLACES) {
+    let lines: Vec<_> = all.iter().take(MAX_PLACES).map(|evidence| (evidence, indented(evidence))).collect();
+    for (evidence, (own_line, own_span)) in &lines {
         let name = evidence.file.as_deref().unwrap_or(name);
-        let source = if evidence.file.is_some() { &evidence.text } else { text };
-        match (evidence.line, evidence.span.clone().filter(|span| source.get(span.clone()).is_some())) {
-            (Some(line), Some(span)) => quotes.push(Quote { name, source, span, line }),
-            (Some(line), None) => {
-                notes.insert(notes.len() - 1, format!("in {name}:{line}: {}", excerpt(&evidence.text, 200)))
+        match (evidence.line, evidence.span.clone().filter(|_| evidence.file.is_none())) {
+            (Some(line), Some(span)) if text.get(span.clone()).is_some() => {
+                quotes.push(Quote { name, source: text, span, line })
             }
+            (Some(line), _) => quotes.push(Quote { name, source: own_line, span: own_span.clone(), line }),
             (None, _) => notes.insert(notes.len() - 1, format!("in {name}: {}", excerpt(&evidence.text, 200))),
         }
     }
@@ -85,6 +87,14 @@ fn objection(name: &str, text: &str, verdict: &Verdict, blocks: bool) -> String 
         rule.text
     );
     Diagnostic { is_error: blocks, title, quotes, notes }.render()
+}
+
+/// The evidence from a file with the indentation that it has there, so that its column is shown rightly; and its span.
+fn indented(evidence: &Evidence) -> (String, Range<usize>) {
+    let span = evidence.span.clone().filter(|_| evidence.file.is_some()).unwrap_or(0..evidence.text.len());
+    let before = evidence.text[..span.start].chars().count();
+    let indent = evidence.region.map_or(0, |region| region.column.saturating_sub(before + 1));
+    (" ".repeat(indent) + &evidence.text, span.start + indent..span.end + indent)
 }
 
 /// What was set aside, and then the tally.
