@@ -7,6 +7,7 @@
 mod agent;
 mod check;
 mod cli;
+mod compile;
 mod data;
 mod evaluate;
 mod finding;
@@ -17,6 +18,7 @@ mod invariant;
 mod judge;
 mod library;
 mod llm;
+mod onboard;
 mod paths;
 mod process;
 mod reader;

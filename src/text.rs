@@ -107,6 +107,11 @@ pub(crate) fn digest(text: &str) -> String {
     Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+/// Enough of a digest to tell a text from a few hundred others, in a file that people read.
+pub(crate) fn fingerprint(text: &str) -> String {
+    digest(text)[..6].to_owned()
+}
+
 /// `1 plan`, `2 plans`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -27,6 +27,11 @@ pub(super) fn language_of(path: &str) -> Option<SupportLang> {
     SupportLang::from_path(path).filter(|language| LANGUAGES.contains(language))
 }
 
+/// The kinds and fields of a text's nodes, in brackets; none if its file has no grammar.
+pub(crate) fn syntax_outline(path: &str, text: &str) -> Option<String> {
+    Some(Syntax::parse(text, language_of(path)?, None).ok()?.tree().root_node().to_sexp())
+}
+
 pub(super) type SyntaxNode<'a> = Node<'a, StrDoc<SupportLang>>;
 
 pub(super) struct Syntax {

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use super::output::{self, BOLD, RED, paint};
 use crate::agent::{AgentError, Language};
+use crate::compile::CompileError;
 use crate::gate::{Doubt, GateError};
 use crate::hook::settings::SettingsError;
 use crate::invariant::InvariantError;
@@ -167,6 +168,18 @@ impl From<GateError> for Failure {
             GateError::Model(error) => model_hint(Self::failed(message), &error),
             GateError::Store(error) => error.into(),
             GateError::Invariant(_) => Self::failed(message),
+        }
+    }
+}
+
+impl From<CompileError> for Failure {
+    fn from(error: CompileError) -> Self {
+        match error {
+            CompileError::Model(error) => error.into(),
+            CompileError::Nonsense(_) => Self::failed(error).hint("name a stronger model with --model"),
+            CompileError::Repo(error) => error.into(),
+            CompileError::Invariant(error) => Self::failed(error),
+            CompileError::Store(error) => error.into(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod check;
+mod compile;
 mod completions;
 mod context;
 mod db;
@@ -9,6 +10,7 @@ mod doctor;
 mod exit;
 mod file_rules;
 mod hook;
+mod init;
 mod input;
 mod invariant;
 mod log;
@@ -17,9 +19,11 @@ mod output;
 mod plan;
 mod project;
 mod replay;
+mod revision;
 mod run;
 mod settings;
 mod strategize;
+mod sync;
 mod trust;
 mod validate;
 
@@ -45,6 +49,7 @@ struct Cli {
 }
 
 const EXAMPLES: &str = "Examples:
+  agents init
   agents invariant add \"Do not modify the auth module\"
   agents check \"Change the expiry in src/auth/session.rs\"
   agents strategize \"Add rate limiting to the API\" --model local
@@ -55,6 +60,9 @@ Exit codes:
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
+    Compile(compile::Args),
+    Sync(sync::Args),
     /// Add, list, show, edit, remove, import and export invariants
     #[command(subcommand)]
     Invariant(invariant::Command),
@@ -92,6 +100,9 @@ pub fn run_command_line() -> ExitCode {
     let cli = Cli::parse();
     start_logging(cli.verbose);
     let outcome = match cli.command {
+        Command::Init(args) => args.run(),
+        Command::Compile(args) => args.run(),
+        Command::Sync(args) => args.run(),
         Command::Invariant(command) => command.run(),
         Command::Strategize(args) => args.run(),
         Command::Check(args) => args.run(),

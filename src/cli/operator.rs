@@ -4,7 +4,7 @@ use std::io::{IsTerminal, stderr, stdin};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use dialoguer::Confirm;
+use dialoguer::{Confirm, Select};
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 
 use super::output::{self, DIM, paint, verdicts};
@@ -31,6 +31,15 @@ pub(super) fn confirm(question: &str, yes: bool) -> Result<()> {
 
 /// Puts a question to the person at the terminal. No is the default.
 pub(super) fn ask(question: &str) -> Result<bool> {
+    Ok(prompt(|| Confirm::new().with_prompt(printable(question)).default(false).interact_opt())? == Some(true))
+}
+
+/// The position of the person's choice; none if they back out.
+pub(super) fn choose(question: &str, choices: &[&str]) -> Result<Option<usize>> {
+    prompt(|| Select::new().with_prompt(printable(question)).items(choices).default(0).interact_opt())
+}
+
+fn prompt<T>(interact: impl FnOnce() -> dialoguer::Result<Option<T>>) -> Result<Option<T>> {
     static ASKED: AtomicBool = AtomicBool::new(false);
     if ASKED.swap(true, Ordering::Relaxed) {
         // The Enter typed after an earlier "y" must not answer this question.
@@ -39,9 +48,9 @@ pub(super) fn ask(question: &str) -> Result<bool> {
     } else {
         ctrlc::set_handler(|| interrupted()).map_err(Failure::failed)?;
     }
-    match Confirm::new().with_prompt(printable(question)).default(false).interact_opt() {
+    match interact() {
         Err(dialoguer::Error::IO(error)) if error.kind() == std::io::ErrorKind::Interrupted => interrupted(),
-        answer => Ok(matches!(answer, Ok(Some(true)))),
+        answer => Ok(answer.ok().flatten()),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Sending the judge's requests, side by side. A failure is never a pass.
+//! Sending requests side by side, and counting their cost. A judge's failure is never a pass.
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
@@ -17,7 +17,39 @@ const MAX_REPEATED_CHARS: usize = 2000;
 /// A reply and its rulings, or why there are none.
 pub(super) type RulingsOrDoubt = Result<(String, Vec<(usize, Ruling)>), Doubt>;
 
-/// The judge, and what it has cost so far.
+#[derive(Debug, Clone, Copy, Default, serde::Serialize)]
+pub(crate) struct Cost {
+    pub(crate) requests: u64,
+    /// Zero where nobody counted.
+    pub(crate) prompt_tokens: u64,
+    pub(crate) completion_tokens: u64,
+}
+
+/// Has a few threads `work` on the jobs, each given with its position, and lets this thread `hear` what they tell as it
+/// comes. Once a job returns false no more are begun.
+pub(crate) fn side_by_side<Job: Sync, News: Send>(
+    jobs: &[Job],
+    work: impl Fn(usize, &Job, &dyn Fn(News)) -> bool + Sync,
+    hear: impl FnMut(News),
+) {
+    let (next, work, (sender, news)) = (&AtomicUsize::new(0), &work, mpsc::channel());
+    std::thread::scope(|scope| {
+        for sender in vec![sender; jobs.len().min(SIDE_BY_SIDE)] {
+            scope.spawn(move || {
+                let positions = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+                for (position, job) in positions.map_while(|at| Some((at, jobs.get(at)?))) {
+                    // The receiver outlives every thread.
+                    if !work(position, job, &|news| drop(sender.send(news))) {
+                        next.store(jobs.len(), Relaxed);
+                    }
+                }
+            });
+        }
+        news.into_iter().for_each(hear);
+    });
+}
+
+/// A model, and what it has cost so far.
 pub(super) struct Asker<'a> {
     model: &'a Model,
     requests: AtomicU64,
@@ -33,23 +65,13 @@ impl<'a> Asker<'a> {
 
     /// Hands `answered` each outcome as it comes, with the position of its request. After a failure no more are begun.
     pub(super) fn ask_all(&self, requests: &[JudgeRequest<'_>], mut answered: impl FnMut(usize, RulingsOrDoubt)) {
-        let (next, (sender, outcomes)) = (&AtomicUsize::new(0), mpsc::channel());
-        std::thread::scope(|scope| {
-            for sender in vec![sender; requests.len().min(SIDE_BY_SIDE)] {
-                scope.spawn(move || {
-                    let positions = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-                    for (position, request) in positions.map_while(|at| Some((at, requests.get(at)?))) {
-                        let outcome = self.ask(request);
-                        if outcome.is_err() {
-                            next.store(requests.len(), Relaxed);
-                        }
-                        // The receiver outlives every thread.
-                        let _ = sender.send((position, outcome));
-                    }
-                });
-            }
-            outcomes.into_iter().for_each(|(position, outcome)| answered(position, outcome));
-        });
+        let work = |position, request: &JudgeRequest<'_>, tell: &dyn Fn((usize, RulingsOrDoubt))| {
+            let outcome = self.ask(request);
+            let is_answered = outcome.is_ok();
+            tell((position, outcome));
+            is_answered
+        };
+        side_by_side(requests, work, |(position, outcome)| answered(position, outcome));
     }
 
     /// Asks, and once more with the reason if the answer cannot be used.
@@ -74,7 +96,7 @@ impl<'a> Asker<'a> {
         Ok((second.content, rulings))
     }
 
-    fn send(&self, request: &Request) -> Result<Reply, LlmError> {
+    pub(super) fn send(&self, request: &Request) -> Result<Reply, LlmError> {
         self.requests.fetch_add(1, Relaxed);
         let reply = send(self.model, request)?;
         self.prompt_tokens.fetch_add(reply.prompt_tokens(), Relaxed);
@@ -82,10 +104,15 @@ impl<'a> Asker<'a> {
         reply.whole()
     }
 
-    /// `cached` is how many of `parts` took no request.
-    pub(super) fn report(&self, parts: usize, cached: usize) {
+    pub(super) fn cost(&self) -> Cost {
         let [requests, prompt_tokens, completion_tokens] =
             [&self.requests, &self.prompt_tokens, &self.completion_tokens].map(|count| count.load(Relaxed));
+        Cost { requests, prompt_tokens, completion_tokens }
+    }
+
+    /// `cached` is how many of `parts` took no request.
+    pub(super) fn report(&self, parts: usize, cached: usize) {
+        let Cost { requests, prompt_tokens, completion_tokens } = self.cost();
         tracing::debug!(requests, prompt_tokens, completion_tokens, parts, cached, "the judge's cost");
     }
 }

@@ -3,6 +3,7 @@
 
 mod asking;
 mod cache;
+mod consulting;
 mod error;
 mod judging;
 mod operator;
@@ -13,6 +14,8 @@ mod prompt;
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
+pub(crate) use asking::{Cost, side_by_side};
+pub(crate) use consulting::Consultant;
 pub(crate) use error::{Doubt, GateError, Stop};
 pub(crate) use operator::{Operator, Unattended};
 pub(crate) use policy::{Judge, Policy};

@@ -29,6 +29,12 @@ pub(crate) struct Details {
     /// Whether the checks see every violation, so that no hit is a pass.
     #[serde(skip_serializing_if = "is_false")]
     pub(crate) complete: bool,
+    /// The fingerprint of its checks and examples as a model drafted them, by which a person's edit shows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) drafted: Option<String>,
+    /// Whether it was reworded after its checks were written.
+    #[serde(skip_serializing_if = "is_false")]
+    pub(crate) stale: bool,
     /// The rule is broken if any of these hits.
     #[serde(rename = "check", skip_serializing_if = "Vec::is_empty")]
     pub(crate) checks: Vec<Check>,
@@ -38,6 +44,14 @@ pub(crate) struct Details {
     /// Examples that must not block.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) keeps: Vec<Example>,
+}
+
+impl Details {
+    /// Marks what was made for the rule's earlier words as due again.
+    pub(crate) fn outdate(&mut self) {
+        self.stale = !self.checks.is_empty();
+        self.drafted.take_if(|_| self.checks.is_empty());
+    }
 }
 
 /// Conditions that must all hold, for one file or for one command.

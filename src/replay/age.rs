@@ -22,7 +22,7 @@ pub(super) fn first_older<'a>(
 }
 
 /// The line that shares the most words with a rule, which may be wrapped or restated there.
-fn line_of(rule: &str, source: &str) -> Option<usize> {
+pub(crate) fn line_of(rule: &str, source: &str) -> Option<usize> {
     let words = |text: &str| -> FxHashSet<_> {
         text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
     };

@@ -1,10 +1,14 @@
 //! Rules on trial: against their examples, and against past commits. Touches neither the working copy nor the log.
 
 mod age;
+pub(crate) mod everyday;
 pub(crate) mod examples;
+pub(crate) mod noise;
 
 use rayon::prelude::*;
 use serde::Serialize;
+
+pub(crate) use age::line_of;
 
 use crate::evaluate::InvariantEvaluator;
 use crate::id::Id;

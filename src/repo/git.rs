@@ -74,6 +74,15 @@ impl Git {
         Ok(paths)
     }
 
+    /// The paths that git tracks or would add, links among them, in order.
+    pub(crate) fn visible_files(&self) -> Result<Vec<String>> {
+        let listed = self.answer(&["ls-files", "--cached", "--others", "--exclude-standard", "-z"])?;
+        let mut paths: Vec<_> = listed.split_terminator('\0').map(str::to_owned).collect();
+        paths.sort();
+        paths.dedup();
+        Ok(paths)
+    }
+
     /// The id of a commit, if there is one of this name.
     pub(super) fn commit(&self, name: &str) -> Result<Option<String>> {
         self.optional_answer(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])

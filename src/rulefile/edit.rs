@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
-use super::format::{Rule, VERSION};
+use super::format::{Rule, Seen, VERSION};
 use super::parse::{FileError, Source};
 use super::shared::{SharedFile, free_name};
 use super::writer;
@@ -13,6 +13,8 @@ use crate::invariant::{Invariant, NewInvariant};
 use crate::store::StoreError;
 
 const HEADING: &str = "# Rules for coding agents in this repository. `agents invariant list` shows them.\n";
+const SEEN_HEADING: &str =
+    "\n# What `agents sync` has read, so that a rule that you delete stays away. In a conflict, take either side.\n";
 
 /// A file as it will be. After each change it is read again, so nothing faulty is ever written.
 pub(crate) struct Draft {
@@ -47,34 +49,58 @@ impl Draft {
         free_name(text, |name| self.file.position(name).is_some())
     }
 
-    pub(crate) fn add(&mut self, new: NewInvariant) -> Result<(), FileError> {
-        let rule = writer::rule(&self.keys(new));
-        // As text, so that a comment at the end of the file stays above it.
+    pub(crate) fn add(&mut self, rules: impl IntoIterator<Item = NewInvariant>) -> Result<(), FileError> {
+        let rules: String = rules.into_iter().map(|new| writer::rule(&self.keys(new))).collect();
+        if rules.is_empty() {
+            return Ok(());
+        }
+        // As text, so that a comment at the end of the file stays above them.
         let text = self.edited(|_| String::new())?;
-        self.take(&format!("{}\n{rule}", text.trim_end()))
+        self.take(&format!("{}\n{rules}", text.trim_end()))
     }
 
-    /// Writes only the keys that differ.
-    pub(crate) fn change(&mut self, old: &Invariant, new: NewInvariant) -> Result<(), FileError> {
-        let (before, after) = (self.keys(old.definition()), self.keys(new));
-        let name = old.id.to_string();
-        let Some(at) = self.file.position(&name) else { return Ok(()) };
+    /// Gives each rule its new definition, and writes only the keys that differ.
+    pub(crate) fn change(&mut self, changes: &[(&Invariant, NewInvariant)]) -> Result<(), FileError> {
+        if changes.is_empty() {
+            return Ok(());
+        }
         let text = self.edited(|rules| {
-            let Some(table) = rules.get_mut(at) else { return String::new() };
-            // A name that came from the words must outlive them.
-            table.entry("name").or_insert_with(|| name.into());
-            before.keys().filter(|key| !after.contains_key(*key)).for_each(|key| drop(table.remove(key)));
-            for (key, value) in after.iter().filter(|(key, value)| before.get(*key) != Some(value)) {
-                set(table, key, value);
+            for (old, new) in changes {
+                let (before, after, name) = (self.keys(old.definition()), self.keys(new.clone()), old.id.to_string());
+                let Some(table) = self.file.position(&name).and_then(|at| rules.get_mut(at)) else { continue };
+                // A name that came from the words must outlive them.
+                table.entry("name").or_insert_with(|| name.into());
+                before.keys().filter(|key| !after.contains_key(*key)).for_each(|key| drop(table.remove(key)));
+                for (key, value) in after.iter().filter(|(key, value)| before.get(*key) != Some(value)) {
+                    set(table, key, value);
+                }
             }
             String::new()
         })?;
         self.take(&text)
     }
 
+    /// Puts the table after the last rule, out of a reader's way.
+    pub(crate) fn set_seen(&mut self, seen: &Seen) -> Result<(), FileError> {
+        if *seen == self.file.seen {
+            return Ok(());
+        }
+        let mut document = self.document()?;
+        let old = document.remove("seen").and_then(|old| old.as_table().map(comments_above));
+        let mut table = Table::new();
+        seen.iter().for_each(|(source, fingerprints)| set_inline(&mut table, source, &fingerprints.as_str().into()));
+        table.decor_mut().set_prefix(old.unwrap_or_else(|| SEEN_HEADING.to_owned()));
+        table.set_position(Some(isize::MAX));
+        document.insert("seen", Item::Table(table));
+        self.take(&document.to_string())
+    }
+
     /// The comment right above a rule goes with it. One that a blank line sets apart stays.
     pub(crate) fn remove(&mut self, names: &[String]) -> Result<(), FileError> {
         let mut positions: Vec<_> = names.iter().filter_map(|name| self.file.position(name)).collect();
+        if positions.is_empty() {
+            return Ok(());
+        }
         positions.sort_by(|a, b| b.cmp(a));
         let text = self.edited(|rules| {
             let mut at_end = String::new();
@@ -107,9 +133,7 @@ impl Draft {
 
     /// The text after `edit`, which returns comments for the end of the file.
     fn edited(&self, edit: impl FnOnce(&mut ArrayOfTables) -> String) -> Result<String, FileError> {
-        let source = Source { name: RULES_FILE, text: self.text() };
-        let mut document: DocumentMut =
-            self.text().parse().map_err(|error: toml_edit::TomlError| source.fault(0, error.message()))?;
+        let mut document = self.document()?;
         // The rules may be written as one inline array, which takes no further table.
         let written = document.remove("invariant").and_then(|rules| rules.into_array_of_tables().ok());
         let mut rules = written.unwrap_or_default();
@@ -121,6 +145,11 @@ impl Draft {
         }
         document.insert("invariant", Item::ArrayOfTables(rules));
         Ok(document.to_string())
+    }
+
+    fn document(&self) -> Result<DocumentMut, FileError> {
+        let source = Source { name: RULES_FILE, text: self.text() };
+        self.text().parse().map_err(|error: toml_edit::TomlError| source.fault(0, error.message()))
     }
 
     fn take(&mut self, text: &str) -> Result<(), FileError> {
@@ -135,6 +164,21 @@ fn comments_above(table: &Table) -> String {
 
 /// Keeps the key's position, and the comments around it.
 fn set(table: &mut Table, key: &str, value: &Value) {
+    if let Some(items) = value.as_array().filter(|items| items.first().is_some_and(Value::is_object)) {
+        let table_of = |fields: &Map<String, Value>| {
+            let mut table = Table::new();
+            fields.iter().for_each(|(key, value)| set_inline(&mut table, key, value));
+            table
+        };
+        // The spacing of a key before `=` would get into the tables' headers.
+        table.remove(key);
+        table.insert(key, Item::ArrayOfTables(items.iter().filter_map(Value::as_object).map(table_of).collect()));
+    } else {
+        set_inline(table, key, value);
+    }
+}
+
+fn set_inline(table: &mut Table, key: &str, value: &Value) {
     let Ok(mut value) = writer::inline(value).parse::<toml_edit::Value>() else { return };
     match table.get_mut(key).and_then(Item::as_value_mut) {
         Some(old) => {

@@ -17,14 +17,14 @@ pub(crate) fn export(store: &mut Store, scope: Scope, owner: Option<Owner>) -> R
         Scope::Project => Contents::Project,
         Scope::Global => Contents::Global,
     };
-    Ok(RuleFile { version: None, contents, rules, projects: Vec::new() }.versioned())
+    Ok(RuleFile { contents, rules, ..RuleFile::default() }.versioned())
 }
 
 /// Every invariant, project, plan, link and strategy, oldest first.
 pub(crate) fn export_all(store: &mut Store) -> Result<RuleFile> {
     store.snapshot(|store| {
         let projects = store.projects()?.into_iter().map(|each| project(store, each)).collect::<Result<_>>()?;
-        Ok(RuleFile { version: None, contents: Contents::All, rules: rules(store, Owner::Global)?, projects }
+        Ok(RuleFile { contents: Contents::All, rules: rules(store, Owner::Global)?, projects, ..RuleFile::default() }
             .versioned())
     })
 }

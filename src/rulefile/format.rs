@@ -1,6 +1,8 @@
 //! The rules file. A stored format: whatever one release wrote, every later one reads. The comments on its keys are
 //! also those of its JSON Schema.
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, NaiveDateTime};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
@@ -54,7 +56,13 @@ pub(crate) struct RuleFile {
     /// Only in the export of a whole database.
     #[serde(rename = "project")]
     pub(super) projects: Vec<Project>,
+    /// For each instruction file, the fingerprints of what `agents init` and `agents sync` have read in it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) seen: Seen,
 }
+
+/// Each source with its fingerprints, which spaces set apart.
+pub(crate) type Seen = BTreeMap<String, String>;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -94,6 +102,12 @@ pub(crate) struct Rule {
     /// Whether its checks see every violation, so that no hit is a pass.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) complete: bool,
+    /// Set by `agents compile`: the fingerprint of the checks and examples that a model drafted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) drafted: Option<String>,
+    /// Set by `agents sync`: the rule was reworded after its checks were written.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) stale: bool,
     /// When it was added.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) created_at: Option<Date>,
@@ -250,7 +264,7 @@ impl Rule {
     /// `others` has the invariant that it overrides.
     pub(super) fn of(new: NewInvariant, others: &[Invariant]) -> Self {
         let NewInvariant { text, locked, severity, overrides, checks: flags, details } = new;
-        let Details { name, source, paths, except, complete, checks, breaks, keeps } = details;
+        let Details { name, source, paths, except, complete, drafted, stale, checks, breaks, keeps } = details;
         let Checks { forbid_paths, forbid_commands, forbid_patterns } = flags;
         Self {
             name,
@@ -265,6 +279,8 @@ impl Rule {
             forbid_commands,
             forbid_patterns,
             complete,
+            drafted,
+            stale,
             created_at: None,
             check: checks,
             breaks,
@@ -290,6 +306,8 @@ impl Rule {
             paths: self.paths.clone(),
             except: self.except.clone(),
             complete: self.complete,
+            drafted: self.drafted.clone(),
+            stale: self.stale,
             checks: self.check.clone(),
             breaks: self.breaks.clone(),
             keeps: self.keeps.clone(),

@@ -16,10 +16,10 @@ mod writer;
 
 pub(crate) use edit::Draft;
 pub(crate) use export::{export, export_all};
-pub(crate) use format::{Contents, RuleFile};
+pub(crate) use format::{Contents, RuleFile, Seen};
 pub(crate) use import::{Change, Effect, Import};
-pub(crate) use instructions::{Instructions, LeftOut};
+pub(crate) use instructions::{Instructions, LeftOut, Passage};
 pub(crate) use pairing::Input;
 pub(crate) use parse::FileError;
-pub(crate) use shared::{Grant, SharedFile};
+pub(crate) use shared::{Grant, SharedFile, free_name};
 pub(crate) use writer::one_line;

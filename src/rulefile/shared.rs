@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::format::{Contents, Rule};
+use super::format::{Contents, Rule, Seen};
 use super::parse::{FileError, Source};
 use crate::evaluate::explain;
 use crate::invariant::{Invariant, NewInvariant};
@@ -20,6 +20,7 @@ pub(crate) struct SharedFile {
     /// How messages name it.
     label: String,
     pub(crate) text: String,
+    pub(crate) seen: Seen,
     pub(super) rules: Vec<Rule>,
     definitions: Vec<NewInvariant>,
 }
@@ -53,7 +54,7 @@ impl SharedFile {
         }
         let define = |rule: &Rule| rule.definition().map_err(|error| source.invalid(rule, &[], &error));
         let definitions = file.rules.iter().map(define).collect::<Result<_, _>>()?;
-        Ok(Self { label: label.to_owned(), text: text.to_owned(), rules: file.rules, definitions })
+        Ok(Self { label: label.to_owned(), text: text.to_owned(), seen: file.seen, rules: file.rules, definitions })
     }
 
     pub(crate) fn validate(&self) -> Result<(), FileError> {
@@ -126,7 +127,7 @@ impl SharedFile {
 }
 
 /// The first words of a text, as a name that is not taken.
-pub(super) fn free_name(text: &str, is_taken: impl Fn(&str) -> bool) -> String {
+pub(crate) fn free_name(text: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let plain = text.to_lowercase().replace(['\'', '’'], "");
     let words = plain.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| (1..=12).contains(&word.len()));
     let words: Vec<_> = words.skip_while(|word| !word.starts_with(char::is_alphabetic)).take(NAME_WORDS).collect();

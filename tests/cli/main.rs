@@ -20,6 +20,7 @@ mod judge;
 mod local;
 mod manual;
 mod model_server;
+mod onboarding;
 mod plans;
 mod postgres;
 mod programs;

@@ -210,6 +210,13 @@ impl Terminal {
         self.press(keys)
     }
 
+    /// Waits for the list of choices under this title, and presses these keys.
+    #[track_caller]
+    pub(crate) fn choose(mut self, title: &str, keys: &str) -> Self {
+        self.screen += &(self.session.exp_string(title).unwrap() + title);
+        self.press(keys)
+    }
+
     pub(crate) fn press(mut self, keys: &str) -> Self {
         self.session.send(keys).unwrap();
         self.session.flush().unwrap();

@@ -73,7 +73,7 @@ fn unwritable(path: &Path) -> impl Fn(io::Error) -> Failure {
 }
 
 /// A running host watches the file, and must never see half of it.
-fn save(settings: &Settings) -> Result<()> {
+pub(in crate::cli) fn save(settings: &Settings) -> Result<()> {
     let path = &settings.path;
     fs::create_dir_all(path.parent().unwrap_or(path)).map_err(unwritable(path))?;
     input::write(path, settings.text())

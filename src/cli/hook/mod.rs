@@ -4,7 +4,7 @@ mod answer;
 mod install;
 mod reason;
 
-pub(super) use install::is_on_path;
+pub(super) use install::{is_on_path, save as save_settings};
 
 use super::Result;
 use crate::hook::Host;

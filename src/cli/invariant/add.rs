@@ -6,7 +6,7 @@ use super::whose::Whose;
 use crate::cli::context::{Context, Target};
 use crate::cli::file_rules::FileFrom;
 use crate::cli::output::{self, GREEN, Output, paint};
-use crate::cli::{Failure, Result};
+use crate::cli::{Exit, Failure, Result, compile};
 use crate::id::Id;
 use crate::invariant::{Checks, Details, Invariant, InvariantError, NewInvariant, Scope, Severity, text_key};
 use crate::rulefile::Draft;
@@ -85,7 +85,8 @@ impl Args {
             let (owner, verb) = (show::owner(&mut context, &invariant)?, if is_new { "Added" } else { "Already have" });
             let title = printable(&format!("invariant {} ({owner}): {}", invariant.id, invariant.text));
             Ok(format!("{} {title}\n{}", paint(GREEN, verb), output::table(2, &show::reading(&invariant))))
-        })
+        })?;
+        if is_new && !self.format.is_json() { compile::offer_for(&mut context, &invariant) } else { Ok(Exit::Success) }
     }
 
     fn definition(&self) -> Result<NewInvariant> {
@@ -130,7 +131,7 @@ fn share(context: &mut Context, mut new: NewInvariant) -> Result<(Invariant, boo
         }
         let name = new.details.name.get_or_insert_with(|| draft.name_for(&new.text)).clone();
         refuse_taken(draft, &name)?;
-        draft.add(new.clone())?;
+        draft.add([new.clone()])?;
         let invariant = of_project(Invariant::shared(&name, new, false));
         store.log_invariant(Action::Added, &invariant, None, None)?;
         Ok((invariant, true))

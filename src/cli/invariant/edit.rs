@@ -8,7 +8,7 @@ use super::{preview, show};
 use crate::cli::context::{Context, Target};
 use crate::cli::output::{self, GREEN, Output, paint};
 use crate::cli::{Exit, Failure, Result};
-use crate::invariant::{Checks, Invariant, NewInvariant, Scope};
+use crate::invariant::{Checks, Invariant, NewInvariant, Scope, text_key};
 use crate::text::printable;
 
 /// Change an invariant in place; it keeps its id, and the log keeps what it was
@@ -73,6 +73,7 @@ enum Part {
     Forbid,
     Checks,
     Source,
+    Stale,
 }
 
 impl Part {
@@ -82,7 +83,11 @@ impl Part {
             Self::Except => new.details.except.clear(),
             Self::Overrides => new.overrides = None,
             Self::Forbid => new.checks = Checks::default(),
-            Self::Checks => (new.details.checks, new.details.complete) = (Vec::new(), false),
+            Self::Checks => {
+                (new.details.checks, new.details.complete) = (Vec::new(), false);
+                (new.details.drafted, new.details.stale) = (None, false);
+            }
+            Self::Stale => new.details.stale = false,
             Self::Source => new.details.source = None,
         }
     }
@@ -146,6 +151,9 @@ impl Args {
             }
         }
         new.text = self.text.clone().unwrap_or(new.text);
+        if new.details.drafted.is_some() && text_key(&new.text) != text_key(&old.text) {
+            new.details.outdate();
+        }
         new.details.name = self.name.clone().or(new.details.name);
         new.severity = self.severity.map_or(new.severity, SeverityValue::severity);
         new.locked = self.locked || (old.locked && !self.unlock);
@@ -173,7 +181,7 @@ fn change_in_file(
             refuse_taken(draft, &name)?;
         }
         if changed != old {
-            draft.change(&old, new)?;
+            draft.change(&[(&old, new)])?;
             store.log_change(&old, &changed, reason)?;
         }
         Ok([old, changed])

@@ -77,6 +77,7 @@ fn marks(invariant: &Invariant, same: Option<String>) -> String {
         invariant.locked.then(|| "locked".to_owned()),
         (invariant.severity == Severity::Warn).then(|| "warns".to_owned()),
         Some(decider(invariant)),
+        invariant.details.stale.then(|| "stale".to_owned()),
         globs("in", paths),
         globs("except", except),
         source.as_ref().map(|source| format!("from {source}")),

@@ -28,7 +28,7 @@ pub(super) enum Format {
     Json,
 }
 
-#[derive(clap::Args, Clone, Copy)]
+#[derive(clap::Args, Clone, Copy, Default)]
 pub(super) struct Output {
     /// How to print the result
     #[arg(long, value_enum, default_value_t, display_order = 99)]

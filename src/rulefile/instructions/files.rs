@@ -13,6 +13,8 @@ use crate::text::{self, MAX_TEXT_BYTES};
 pub(crate) struct Instructions {
     pub(crate) rules: Vec<Rule>,
     pub(crate) left_out: Vec<LeftOut>,
+    /// The rules, and among them what was only guessed to be none.
+    pub(crate) passages: Vec<Passage>,
     /// The first file, from the project's root. It is the `source` of what it imports too.
     pub(crate) source: Option<String>,
     /// The files read so far, so that imports in a circle end.
@@ -21,6 +23,18 @@ pub(crate) struct Instructions {
     bounds: Vec<PathBuf>,
     /// The folder that the first file speaks for.
     folder: String,
+}
+
+/// A statement of an instruction file, in its own words.
+#[derive(Debug, Clone)]
+pub(crate) struct Passage {
+    pub(crate) text: String,
+    /// In the file that it stands in, which may be an imported one.
+    pub(crate) line: usize,
+    pub(crate) heading: String,
+    pub(crate) paths: Vec<String>,
+    pub(crate) except: Vec<String>,
+    pub(crate) looks_like_rule: bool,
 }
 
 /// A file that is being read.
@@ -59,6 +73,7 @@ impl Instructions {
             Ok(value) => blocks::of_json(text, &value),
             Err(_) => blocks::split(text),
         };
+        let headings: Vec<_> = blocks.iter().filter(|block| matches!(block.kind, Kind::Heading(_))).collect();
         let mut imports = blocks.iter().flat_map(imports).peekable();
         for mut piece in outline::pieces(&blocks) {
             let mut is_followed = true;
@@ -71,7 +86,8 @@ impl Instructions {
                 piece.omission = Some(Omission::FileFilter);
             }
             if piece.omission != Some(Omission::Import) || !is_followed {
-                self.piece(&file, piece);
+                let above = &headings[..headings.partition_point(|heading| heading.line <= piece.line)];
+                self.piece(&file, piece, above.last().map(|heading| heading.text()).unwrap_or_default());
             }
         }
         for (line, import) in imports {
@@ -79,17 +95,19 @@ impl Instructions {
         }
     }
 
-    fn piece(&mut self, file: &File<'_>, Piece { line, last_line, text, omission }: Piece) {
+    fn piece(&mut self, file: &File<'_>, Piece { line, last_line, text, omission }: Piece, heading: String) {
         if !text.contains(char::is_alphanumeric) && omission.is_none_or(|why| !why.hides_rules()) {
             return;
         }
         let rule = Rule::of_words(&text, (file.name.to_owned(), line));
-        match omission.or_else(|| rule.definition().is_err().then_some(Omission::TooLong)) {
+        let (is_valid, Reach { paths, except }) = (rule.definition().is_ok(), file.reach.clone());
+        if is_valid && omission.is_none_or(Omission::is_guess) {
+            let (text, paths, except) = (text.trim().to_owned(), paths.clone(), except.clone());
+            self.passages.push(Passage { text, line, heading, paths, except, looks_like_rule: omission.is_none() });
+        }
+        match omission.or((!is_valid).then_some(Omission::TooLong)) {
             Some(reason) => self.left_out.push(LeftOut { file: file.name.to_owned(), line, last_line, text, reason }),
-            None => {
-                let Reach { paths, except } = file.reach.clone();
-                self.rules.push(Rule { source: self.source.clone(), paths, except, ..rule });
-            }
+            None => self.rules.push(Rule { source: self.source.clone(), paths, except, ..rule }),
         }
     }
 

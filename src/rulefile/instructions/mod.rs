@@ -14,5 +14,5 @@ mod reach;
 mod tests;
 mod words;
 
-pub(crate) use files::Instructions;
+pub(crate) use files::{Instructions, Passage};
 pub(crate) use omission::LeftOut;

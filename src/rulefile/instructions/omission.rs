@@ -43,6 +43,11 @@ impl Omission {
         }
     }
 
+    /// Whether it is a whole statement, which was only guessed to be no rule.
+    pub(super) fn is_guess(self) -> bool {
+        matches!(self, Self::Command | Self::Map | Self::Table | Self::Example | Self::Reference | Self::Description)
+    }
+
     /// Whether the file may hold rules that were not read.
     pub(crate) fn hides_rules(self) -> bool {
         matches!(self, Self::Unclosed | Self::TooLong | Self::Import)
