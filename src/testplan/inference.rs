@@ -1,7 +1,8 @@
 //! Which requirements the scenarios test, judged from their wording alone.
 //!
 //! A test is written for some requirement, so each scenario votes for those that it resembles
-//! most. A requirement that no scenario prefers is a gap, however many of its words are about.
+//! most. A vote's strength is the share of the requirement's words that the scenario has, less where it prefers another.
+//! A requirement with no vote stronger than chance is a gap, however many of its words are about.
 
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
@@ -9,10 +10,14 @@ use rustc_hash::FxHashMap;
 use super::requirements::Requirement;
 use super::scenario::Scenario;
 
-/// A scenario also votes, doubtfully, for a requirement that scores this share of its favourite.
-const RUNNER_UP: f64 = 0.7;
-/// The share of a requirement's weight that a scenario must match before its vote counts.
-const LEAST_SHARE: f64 = 0.14;
+/// A long requirement has more words to match by chance, so its score is divided by this power of its weight.
+const LENGTH_PENALTY: f64 = 0.25;
+/// The strength that a vote needs where a design has one requirement, so that being preferred says nothing. It falls
+/// with each rival, up to [`TELLING_RIVALS`].
+const LONE_STRENGTH: f64 = 0.15;
+const TELLING_RIVALS: usize = 5;
+/// The more scenarios there are for each requirement, the likelier is a chance match, and the more a vote needs.
+const CHANCE: f64 = 0.1;
 /// From this share on, a first vote leaves no doubt.
 const CLEAR_SHARE: f64 = 0.25;
 /// A word that this many requirements have tells none apart, and skipping it keeps the work linear.
@@ -25,6 +30,16 @@ pub(super) enum Support {
     None,
     Doubtful,
     Clear,
+}
+
+impl Support {
+    fn of_vote(is_clear: bool, beats_chance: bool) -> Self {
+        match (is_clear, beats_chance) {
+            (true, _) => Self::Clear,
+            (_, true) => Self::Doubtful,
+            _ => Self::None,
+        }
+    }
 }
 
 /// Turns text into the sorted numbers of its stems.
@@ -46,8 +61,7 @@ impl Vocabulary {
         for text in texts.into_iter().map(str::to_lowercase) {
             for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 1) {
                 if !self.words.contains_key(word) {
-                    // Cut short, "archival" meets "archive" and "config" meets "configuration".
-                    let stem: String = self.stemmer.stem(word).chars().take(6).collect();
+                    let stem = shortened(&self.stemmer.stem(word));
                     let next = self.stems.len();
                     self.words.insert(word.to_owned(), Some(*self.stems.entry(stem).or_insert(next)));
                 }
@@ -58,6 +72,23 @@ impl Vocabulary {
         keywords.dedup();
         keywords
     }
+}
+
+/// The stemmer keeps a noun apart from its verb. Cut short, "archival" meets "archive" and "failure" meets "fail".
+fn shortened(stem: &str) -> String {
+    stem.strip_suffix("ur").filter(|verb| verb.len() > 3).unwrap_or(stem).chars().take(6).collect()
+}
+
+/// The strength below which a vote may well be chance.
+fn least_strength(requirements: usize, scenarios: usize) -> f64 {
+    let each = (scenarios as f64 / requirements as f64).max(1.0);
+    LONE_STRENGTH / requirements.min(TELLING_RIVALS) as f64 + CHANCE * each.ln()
+}
+
+/// "Unit tests cover the parser" asks for the scenarios themselves, and none of them would say so.
+fn asks_for_tests(requirement: &Requirement) -> bool {
+    let opening: Vec<_> = requirement.text.split(' ').take(3).map(str::to_lowercase).collect();
+    opening.windows(2).any(|pair| matches!(&*pair[0], "test" | "tests") && pair[1].starts_with("cover"))
 }
 
 /// For each requirement, how well it is supported and by which scenario.
@@ -84,7 +115,8 @@ pub(super) fn support<'a>(
     let totals: Vec<f64> = wanted.iter().map(|words| words.iter().map(|&word| weights[word]).sum()).collect();
 
     let mut found = vec![(Support::None, 0.0, None); requirements.len()];
-    let (mut sums, mut shared) = (vec![0.0; wanted.len()], Vec::new());
+    let (mut sums, mut shared, least) =
+        (vec![0.0; wanted.len()], Vec::new(), least_strength(wanted.len(), offered.len()));
     for (words, &scenario) in offered.iter().zip(scenarios) {
         for &word in words.iter().filter(|&&word| sharers[word].len() <= MAX_SHARERS) {
             for &position in &sharers[word] {
@@ -94,28 +126,26 @@ pub(super) fn support<'a>(
                 sums[position] += weights[word];
             }
         }
-        let score = |position: usize, sum: f64| sum / totals[position].sqrt();
+        let score = |position: usize, sum: f64| sum / totals[position].powf(LENGTH_PENALTY);
         let best = shared.iter().map(|&position| score(position, sums[position])).fold(0.0, f64::max);
         for position in shared.drain(..) {
             let sum = std::mem::take(&mut sums[position]);
             let (rank, share) = (score(position, sum) / best, sum / totals[position]);
-            let support = match () {
-                () if rank >= 1.0 && share >= CLEAR_SHARE => Support::Clear,
-                () if rank >= RUNNER_UP && share >= LEAST_SHARE => Support::Doubtful,
-                () => Support::None,
-            };
-            if (support, rank * share) > (found[position].0, found[position].1) {
-                found[position] = (support, rank * share, Some(scenario));
+            let strength = rank * rank * share;
+            let support = Support::of_vote(rank >= 1.0 && share >= CLEAR_SHARE, strength >= least);
+            if (support, strength) > (found[position].0, found[position].1) {
+                found[position] = (support, strength, Some(scenario));
             }
         }
     }
     let signatures: Vec<_> = offered.iter().map(|words| signature(words)).collect();
-    for (words, found) in wanted.iter().zip(&mut found).filter(|(_, found)| found.0 < Support::Clear) {
-        if let Some(position) = restatement(words, &offered, &signatures, &users) {
-            *found = (Support::Clear, 1.0, Some(scenarios[position]));
-        }
-    }
-    found.into_iter().map(|(support, _, scenario)| (support, scenario)).collect()
+    let settled = |((support, _, closest), (words, requirement)): ((_, f64, Option<_>), (&Vec<_>, _))| match support {
+        Support::Clear => (support, closest),
+        _ if restatement(words, &offered, &signatures, &users).is_some() => (Support::Clear, None),
+        Support::None if asks_for_tests(requirement) && closest.is_some() => (Support::Doubtful, closest),
+        _ => (support, closest),
+    };
+    found.into_iter().zip(wanted.iter().zip(requirements)).map(settled).collect()
 }
 
 /// For each word, the positions of the texts that have it.

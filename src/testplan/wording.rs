@@ -42,6 +42,9 @@ const HANDLING: &[&str] = &[
     "detect", "flag", "reject", "rout", "escalat", "trigger", "queue", "sent", "send", "skip", "bypass", "edited",
     "modified", "without",
 ];
+/// After a noun, these make it the subject of what the scenario expects: "a manual review is rejected".
+const OUTCOMES: &[&str] =
+    &["passes", "fails", "warns", "blocks", "accepted", "rejected", "allowed", "refused", "flagged", "reported"];
 /// After a phrase, these make it the name of a part of the product.
 const PARTS: &[&str] = &[
     "gate",
@@ -101,7 +104,9 @@ pub(super) fn check(outline: &Outline<'_>, requirements: &[Requirement], tests: 
             report(Level::Error, "vague_assertion", message);
         }
         let names_feature = |phrase: &&str| !is_manual && features.contains(phrase);
-        let nouns = occurrences(&text, DELEGATING_NOUNS, true).into_iter().filter(|phrase| !names_feature(phrase));
+        let is_under_test = |phrase: &&str| kind.starts_with("auto") && is_subject_of_title(phrase, scenario, &text);
+        let nouns = occurrences(&text, DELEGATING_NOUNS, true);
+        let nouns = nouns.into_iter().filter(|phrase| !names_feature(phrase) && !is_under_test(phrase));
         let delegation = nouns.chain(occurrences(&text, DELEGATING_VERBS, false)).next();
         let is_justified = (delegation.is_some() || is_manual) && reasons.justify(scenario, &text);
         if let Some((level, check, message)) = need_of_a_person(delegation, is_manual, is_justified) {
@@ -142,6 +147,18 @@ fn need_of_a_person(
             is_manual.then(|| (Level::Warning, "test_type_consistency", format!("is Manual with no reason; {REMEDY}")))
         }
     }
+}
+
+/// Whether a phrase's one use is in a title that says what the product does with that kind of thing, as in "An unsigned
+/// manual review is rejected". A bare "Manual check passes" is still a person's work.
+fn is_subject_of_title(phrase: &str, scenario: &Scenario, text: &str) -> bool {
+    let title = spaced(&unquoted(&scenario.scenario));
+    let Some((before, after)) = title.split_once(phrase).filter(|_| text.matches(phrase).count() == 1) else {
+        return false;
+    };
+    let is_qualified = before.split_whitespace().next_back().is_some_and(|word| word.ends_with("ed"));
+    let verb = after.split_whitespace().find(|word| !matches!(*word, "is" | "are"));
+    is_qualified && scenario.expected.is_some() && verb.is_some_and(|verb| OUTCOMES.contains(&verb))
 }
 
 fn has_cue(text: &str) -> bool {

@@ -1,4 +1,4 @@
-//! Measures how well `agents validate` infers coverage, with citations as the answer key. Sees
+//! Measures how well `agents validate` infers coverage, with citations or labelled gaps as the answer key. Sees
 //! only what a user sees: the binary's JSON.
 
 use std::fs;
@@ -11,7 +11,10 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 const MIN_FOUND_PERCENT: usize = 95;
-const MAX_UNNOTICED_PERCENT: usize = 50;
+const MAX_UNNOTICED_PERCENT: usize = 46;
+const MAX_WRONG_GAP_PERCENT: usize = 5;
+/// Beside the designs: for each one that cites nothing, a line with its `file` and the ids that are `untested`.
+const LABELS: &str = "gaps.jsonl";
 /// `REQ-1`, `(R2, R3)` or `Requirement 4`, and any numbers that follow it in a list.
 const CITATION: &str = r"(?i)\b(?:(?:requirements?|reqs?)[ #-]*|(?:n?f|c)?r-?)\d+[a-z]?\b(?:\s*[,/]\s*\d+\b)*";
 /// The number in a row's first cell, which `T010` and `010` share.
@@ -54,8 +57,11 @@ pub fn run(binary: &std::path::Path, folder: &std::path::Path) -> anyhow::Result
     let share = |part: usize| format!("{part}/{tested} ({:.1}%)", part as f64 * 100.0 / tested as f64);
     println!("tested requirements found: {} (target at least {MIN_FOUND_PERCENT}%)", share(found));
     println!("removed tests not noticed: {} (target at most {MAX_UNNOTICED_PERCENT}%)", share(unnoticed));
+    let has_few_wrong_gaps = !folder.join(LABELS).exists() || bench.labelled_gaps(folder)?;
     ensure!(
-        found * 100 >= tested * MIN_FOUND_PERCENT && unnoticed * 100 <= tested * MAX_UNNOTICED_PERCENT,
+        has_few_wrong_gaps
+            && found * 100 >= tested * MIN_FOUND_PERCENT
+            && unnoticed * 100 <= tested * MAX_UNNOTICED_PERCENT,
         "the inference misses its target"
     );
     Ok(())
@@ -70,6 +76,29 @@ fn designs(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 impl Bench<'_> {
+    /// Prints the figures for the labelled designs, and returns whether they meet the target.
+    fn labelled_gaps(&self, folder: &Path) -> Result<bool> {
+        let (mut requirements, mut wrong, mut gaps, mut found) = (0, 0, 0, 0);
+        for line in fs::read_to_string(folder.join(LABELS))?.lines() {
+            let label: Value =
+                serde_json::from_str(line).with_context(|| format!("{LABELS} has a line that is no JSON"))?;
+            let path = folder.join(label["file"].as_str().unwrap_or_default());
+            let design = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            for requirement in list(&self.validate(&design)?["requirements"]) {
+                let is_gap = list(&label["untested"]).contains(&requirement["id"]);
+                let reported = usize::from(requirement["covered"] != true);
+                requirements += 1;
+                gaps += usize::from(is_gap);
+                *(if is_gap { &mut found } else { &mut wrong }) += reported;
+            }
+        }
+        println!(
+            "wrong gaps in uncited designs: {wrong} of {requirements} requirements (target under {MAX_WRONG_GAP_PERCENT}%)"
+        );
+        println!("labelled gaps found: {found} of {gaps}");
+        Ok(wrong * 100 < requirements * MAX_WRONG_GAP_PERCENT)
+    }
+
     /// None for a design whose scenarios cite too little to be an answer key.
     fn measure(&self, design: &str) -> Result<Option<Tally>> {
         let key = self.validate(design)?;

@@ -94,6 +94,29 @@ fn one_stray_word_is_no_evidence() {
 }
 
 #[test]
+fn a_noun_meets_its_verb() {
+    let needs = format!("{NEEDS}\n7. A failure is announced");
+    assert_eq!(uncovered(&check(&design(&needs, &format!("{UNCITED}\n- Printing fails: a bell rings")))), ["R6"]);
+}
+
+#[test]
+fn a_weak_match_counts_among_few_scenarios_and_not_among_many() {
+    let few = format!("{UNCITED}\n- Look at the trail");
+    assert!(check(&design(NEEDS, &few)).passed);
+    let many = few + &"\n- A total of 2.004 rounds to 200 cents".repeat(40);
+    assert_eq!(uncovered(&check(&design(NEEDS, &many))), ["R6"]);
+}
+
+#[test]
+fn a_requirement_that_asks_for_tests_is_met_doubtfully_by_those_that_share_its_words() {
+    let with =
+        |need: &str| check(&design(&NEEDS.replace("The audit trail records who changed a price", need), UNCITED));
+    let asked = with("Unit tests cover each draft, sign-in, report and refund");
+    assert_eq!(findings(&asked), [(COVERAGE, Warning)]);
+    assert_eq!(uncovered(&with("Unit tests cover the tax tables")), ["R6"]);
+}
+
+#[test]
 fn a_citation_of_no_requirement_is_a_warning() {
     let result = check(&design(REQUIREMENTS, "- First (R1)\n- Second (R2, R7)"));
     assert_eq!(findings(&result), [(COVERAGE, Warning)]);

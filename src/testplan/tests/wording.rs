@@ -108,6 +108,18 @@ fn a_phrase_that_names_the_feature_or_is_denied_is_no_finding() {
 }
 
 #[test]
+fn a_title_that_says_what_the_product_does_with_such_a_thing_only_names_it() {
+    let titled = |title: &str, expected: &str| {
+        findings(&check(&design(REQUIREMENTS, &table(&format!("{ROWS}\n| 030 | {title} | Auto | x | {expected} |")))))
+            .len()
+    };
+    assert_eq!(titled("An explained manual test passes", "Exit 0"), 0);
+    assert_eq!(titled("Unsigned human review is rejected", "Status 403"), 0);
+    assert_eq!(titled("Manual check passes", "Looks right"), 2);
+    assert_eq!(titled("Unsigned human review is rejected", "Human review of the log"), 2);
+}
+
+#[test]
 fn phrases_outside_the_scenarios_are_no_findings() {
     assert_eq!(findings(&expecting("Auto", "Two lines", "## Risks\n\n- It should work after a manual check")), []);
 }
