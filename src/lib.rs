@@ -30,6 +30,7 @@ mod shell;
 mod store;
 mod strategize;
 mod subject;
+mod survey;
 mod testplan;
 mod text;
 

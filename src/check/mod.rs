@@ -22,7 +22,7 @@ use command::CommandCheck;
 use flags::Flags;
 pub(crate) use outcome::Outcome;
 pub(crate) use scene::Scene;
-pub(crate) use syntax::syntax_outline;
+pub(crate) use syntax::{Syntax, SyntaxNode, language_of, syntax_outline};
 pub(crate) use validation::{CheckError, validate};
 
 use crate::invariant::{Invariant, InvariantError};

@@ -23,7 +23,7 @@ const MAX_BYTES: usize = 4 * MEGABYTE;
 /// Matching recurses, and must stay within a thread's stack.
 const MAX_DEPTH: usize = 500;
 
-pub(super) fn language_of(path: &str) -> Option<SupportLang> {
+pub(crate) fn language_of(path: &str) -> Option<SupportLang> {
     SupportLang::from_path(path).filter(|language| LANGUAGES.contains(language))
 }
 
@@ -32,9 +32,9 @@ pub(crate) fn syntax_outline(path: &str, text: &str) -> Option<String> {
     Some(Syntax::parse(text, language_of(path)?, None).ok()?.tree().root_node().to_sexp())
 }
 
-pub(super) type SyntaxNode<'a> = Node<'a, StrDoc<SupportLang>>;
+pub(crate) type SyntaxNode<'a> = Node<'a, StrDoc<SupportLang>>;
 
-pub(super) struct Syntax {
+pub(crate) struct Syntax {
     root: AstGrep<StrDoc<SupportLang>>,
     /// The kind of each node, in the order of the text. Walking the tree once for each rule costs more than parsing it.
     kinds: Vec<u16>,
@@ -42,7 +42,7 @@ pub(super) struct Syntax {
 
 impl Syntax {
     /// An earlier version of the text lets the parser keep what has not changed.
-    pub(super) fn parse(text: &str, language: SupportLang, earlier: Option<&Self>) -> Result<Self, &'static str> {
+    pub(crate) fn parse(text: &str, language: SupportLang, earlier: Option<&Self>) -> Result<Self, &'static str> {
         if text.len() > MAX_BYTES {
             return Err("it is too large to parse");
         }
@@ -93,7 +93,7 @@ impl Syntax {
     }
 
     /// The nodes whose kind is `wanted`.
-    pub(super) fn nodes(&self, wanted: impl Fn(u16) -> bool) -> impl Iterator<Item = SyntaxNode<'_>> {
+    pub(crate) fn nodes(&self, wanted: impl Fn(u16) -> bool) -> impl Iterator<Item = SyntaxNode<'_>> {
         let mut cursor = self.tree().walk();
         self.kinds.iter().enumerate().filter(move |(_, kind)| wanted(**kind)).map(move |(position, _)| {
             cursor.goto_descendant(position);

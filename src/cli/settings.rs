@@ -17,7 +17,11 @@ const HUB: &str = "https://huggingface.co";
 const DEFAULT_TIMEOUT_SECONDS: f64 = 300.0;
 /// Some 15,000 tokens: large enough for most commits, and small enough for a model to attend to every line.
 const DEFAULT_JUDGE_BUDGET: usize = 48_000;
-const MIN_JUDGE_BUDGET: usize = 1000;
+const MIN_BUDGET: usize = 1000;
+/// Some 9,000 tokens, which leaves a model with a window of 16,000 room for a draft and its correction.
+const DEFAULT_CONTEXT_BUDGET: usize = 32_000;
+/// Some 800 of the embedded model's 4,096 tokens, each of which takes it long to read.
+const EMBEDDED_CONTEXT_BUDGET: usize = 2400;
 
 // Not `Debug`: it holds the key.
 #[derive(Default, Deserialize)]
@@ -34,6 +38,9 @@ pub(super) struct Settings {
     judge_budget: Option<usize>,
     #[serde(default)]
     appeal: bool,
+    /// Whether `--context` is the default; none where the user has not said.
+    pub(super) context: Option<bool>,
+    context_budget: Option<usize>,
     timeout: Option<f64>,
 }
 
@@ -51,6 +58,12 @@ fn number<T: std::str::FromStr>(name: &str, unit: &str) -> Result<Option<T>> {
     let parse =
         |text: String| text.parse().map_err(|_| Failure::usage(format!("{name} is `{text}`, not a number of {unit}")));
     variable(name).map(parse).transpose()
+}
+
+fn usable(whose: &str, budget: usize) -> Result<usize> {
+    let too_small =
+        || Failure::usage(format!("the {whose}'s budget is {budget} bytes; it must be at least {MIN_BUDGET}"));
+    Some(budget).filter(|budget| *budget >= MIN_BUDGET).ok_or_else(too_small)
 }
 
 /// Whether a coding agent's program is on `PATH`. It is not run to find out.
@@ -76,6 +89,8 @@ impl Settings {
             judge_model: variable("AGENTS_JUDGE_MODEL").or(file.judge_model),
             judge_budget: number("AGENTS_JUDGE_BUDGET", "bytes")?.or(file.judge_budget),
             appeal: file.appeal,
+            context: file.context,
+            context_budget: number("AGENTS_CONTEXT_BUDGET", "bytes")?.or(file.context_budget),
             timeout: number("AGENTS_TIMEOUT", "seconds")?.or(file.timeout),
         })
     }
@@ -162,6 +177,13 @@ impl Settings {
         is_installed(&agent).then_some(()).ok_or_else(missing)
     }
 
+    /// How many bytes of the repository the planner may be shown.
+    pub(super) fn context_budget(&self) -> Result<usize> {
+        let budget = usable("context", self.context_budget.unwrap_or(DEFAULT_CONTEXT_BUDGET))?;
+        let is_embedded = self.model.as_deref().and_then(Embedded::named_by).is_some();
+        Ok(if is_embedded { budget.min(EMBEDDED_CONTEXT_BUDGET) } else { budget })
+    }
+
     /// The judge, which is on only once the user has named a model other than the embedded one.
     pub(super) fn judge(&self) -> Result<Option<Judge>> {
         let is_embedded = |name: &str| Embedded::named_by(name).is_some();
@@ -171,12 +193,7 @@ impl Settings {
         }
         let name = self.judge_model.as_deref().or(self.model.as_deref()).filter(|name| !is_embedded(name));
         let Some(model) = name.map(|name| self.model_named(name)).transpose()? else { return Ok(None) };
-        let budget = self.judge_budget.unwrap_or(DEFAULT_JUDGE_BUDGET);
-        if budget < MIN_JUDGE_BUDGET {
-            return Err(Failure::usage(format!(
-                "the judge's budget is {budget} bytes; it must be at least {MIN_JUDGE_BUDGET}"
-            )));
-        }
+        let budget = usable("judge", self.judge_budget.unwrap_or(DEFAULT_JUDGE_BUDGET))?;
         Ok(Some(Judge { model, budget, hears_appeals: self.appeal, needs_a_mark: false }))
     }
 

@@ -3,13 +3,14 @@
 mod carried;
 mod evaluation;
 mod explanation;
+mod listed;
 mod own_file;
 mod patching;
 mod rule;
 
 pub(crate) use carried::Carried;
-use evaluation::Evaluation;
 pub(crate) use explanation::{Explanation, explain};
+pub(crate) use listed::announced;
 pub(crate) use own_file::RULES_FILE;
 pub(crate) use patching::PatchingError;
 use rule::Rules;
@@ -58,7 +59,7 @@ impl InvariantEvaluator {
     fn evaluate_leniently(&self, subject: Subject<'_>) -> Report {
         let unverified =
             |rule: &Invariant, error: InvariantError| Verdict::new(rule, Status::Unverified, None, error.to_string());
-        let results = Evaluation::verdicts(&self.rules, subject).into_iter().zip(self.rules.iter());
+        let results = listed::verdicts(&self.rules, subject).into_iter().zip(self.rules.iter());
         Report {
             verdicts: results
                 .map(|(result, rule)| result.unwrap_or_else(|error| unverified(rule.invariant, error)))
@@ -68,7 +69,7 @@ impl InvariantEvaluator {
 
     /// Fails where a check that is needed does not compile.
     pub(crate) fn evaluate_subject(&self, subject: Subject<'_>) -> Result<Report, InvariantError> {
-        Ok(Report { verdicts: Evaluation::verdicts(&self.rules, subject).into_iter().collect::<Result<_, _>>()? })
+        Ok(Report { verdicts: listed::verdicts(&self.rules, subject).into_iter().collect::<Result<_, _>>()? })
     }
 
     /// In precedence order, with those that say the same made one.

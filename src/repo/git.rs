@@ -84,7 +84,7 @@ impl Git {
     }
 
     /// The id of a commit, if there is one of this name.
-    pub(super) fn commit(&self, name: &str) -> Result<Option<String>> {
+    pub(crate) fn commit(&self, name: &str) -> Result<Option<String>> {
         self.optional_answer(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])
     }
 

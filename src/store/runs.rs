@@ -44,6 +44,9 @@ pub(crate) struct Run {
     pub(crate) status: RunStatus,
     pub(crate) strategy: Option<String>,
     pub(crate) created_at: String,
+    /// The commit that was checked out when it began.
+    #[serde(skip)]
+    pub(crate) base_commit: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -74,6 +77,11 @@ impl Store {
                 diesel::insert_into(table::table).values(values).returning(table::id).get_result(&mut store.conn)?,
             ))
         })
+    }
+
+    pub(crate) fn set_base_commit(&mut self, run: Id, commit: &str) -> Result<()> {
+        diesel::update(table::table.find(run.number)).set(table::base_commit.eq(commit)).execute(&mut self.conn)?;
+        Ok(())
     }
 
     pub(crate) fn save_attempt(&mut self, run: Id, attempt: &StoredAttempt) -> Result<()> {
@@ -109,12 +117,12 @@ impl Store {
 
     /// The runs of a plan, newest first.
     pub(crate) fn runs(&mut self, plan: Id) -> Result<Vec<Run>> {
-        type Row = (i64, i64, String, String, String, Option<String>, NaiveDateTime);
+        type Row = (i64, i64, String, String, String, Option<String>, NaiveDateTime, Option<String>);
         let rows =
             table::table.filter(table::plan_id.eq(plan.number)).order(table::id.desc()).load::<Row>(&mut self.conn)?;
-        let run = |(id, _, goal, model, status, strategy, time): Row| {
+        let run = |(id, _, goal, model, status, strategy, time, base_commit): Row| {
             let status = serde_json::from_value(status.into()).map_err(StoreError::query)?;
-            Ok(Run { id: Id::new(id), goal, model, status, strategy, created_at: timestamp(time) })
+            Ok(Run { id: Id::new(id), goal, model, status, strategy, created_at: timestamp(time), base_commit })
         };
         rows.into_iter().map(run).collect()
     }

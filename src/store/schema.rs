@@ -76,6 +76,7 @@ diesel::table! {
         status -> Text,
         strategy -> Nullable<Text>,
         created_at -> Timestamp,
+        base_commit -> Nullable<Text>,
     }
 }
 

@@ -1,7 +1,7 @@
 //! The steps of a run: where each attempt comes from, how it is scored, and which one is kept.
 
 use super::task::{Conclusion, Strategy, Task};
-use super::{outline, prompts, review};
+use super::{files, outline, prompts, review};
 use crate::finding::{Finding, Level};
 use crate::gate::{Gate, GateError, Prompt, Stop, Text};
 use crate::id::Id;
@@ -20,6 +20,7 @@ const NO_MODEL: &str = "none";
 
 pub(crate) fn strategize(gate: &mut Gate<'_>, task: &Task<'_>) -> Result<Conclusion, StoreError> {
     let run = gate.store.start_run(task.plan, task.goal, task.planner.map_or(NO_MODEL, |planner| &planner.name))?;
+    task.head.iter().try_for_each(|commit| gate.store.set_base_commit(run, commit))?;
     let (reports, reviewed, doubts) = Default::default();
     let mut steps = Drafting { gate, task, run, stop: None, truncated: false, doubts, reports, reviewed };
     let result = steps.run();
@@ -87,10 +88,6 @@ impl Drafting<'_, '_> {
         Ok(Strategy { text, needs_person: !attempt.valid, findings: attempt.findings, report, reviewed })
     }
 
-    fn goal(&self) -> Text {
-        Text::written("goal", self.task.goal)
-    }
-
     fn ask(&mut self, planner: &Model, prompt: &Prompt, number: usize) -> Result<Produced<String>, GateError> {
         let stage = format!("Drafting, attempt {number} of {}", self.task.max_attempts());
         let reply = self.gate.complete(planner, prompt, &stage)?;
@@ -100,7 +97,7 @@ impl Drafting<'_, '_> {
 
     fn review(&mut self, reviewer: &Model, draft: &str, number: usize) -> Result<Vec<Finding>, GateError> {
         self.reviewed.push(number);
-        let goal = self.goal();
+        let goal = prompts::goal(self.task);
         let objections = review::objections(self.gate, reviewer, goal, Text::written("draft", draft))?;
         self.gate.operator.finished(&if objections.is_empty() {
             "Review: approved".to_owned()
@@ -128,13 +125,14 @@ impl Drafting<'_, '_> {
         Ok(Evaluation::new(false, VIOLATING, findings))
     }
 
-    /// Checks the test plan of a draft that the gate let through, and has one that passes reviewed.
+    /// Checks the test plan and the files of a draft that the gate let through, and has one that passes reviewed.
     fn assess(&mut self, draft: &str, number: usize) -> Result<Evaluation, GateError> {
         let validation = validate_test_plan(draft, Rigor::Complete);
         let mut findings;
         (findings, self.doubts) = weighed(&validation);
         let cut = || Finding::error("structure", "the model's token limit cut the draft short; write a shorter one");
         findings.extend(self.truncated.then(cut));
+        findings.extend(files::findings(draft, self.task.root, self.task.survey, self.gate.summary())?);
         // Somebody's own draft is not rewritten for a warning.
         let is_given = number == 1 && self.task.draft.is_some();
         let is_doubted = !self.doubts.is_empty() && !is_given && number < self.task.max_attempts().get();
@@ -166,9 +164,9 @@ impl Steps for Drafting<'_, '_> {
         };
         let (report, stop, number) = (self.gate.summary(), self.stop.as_deref(), history.len() + 1);
         let prompt = if planner.is_embedded() {
-            outline::first_draft(&self.goal(), report, stop, number)
+            outline::first_draft(self.task, report, stop, number)
         } else {
-            prompts::first_draft(self.goal(), report, stop)
+            prompts::first_draft(self.task, report, stop)
         };
         self.ask(planner, &prompt, number)
     }
@@ -182,9 +180,9 @@ impl Steps for Drafting<'_, '_> {
         let problems: Vec<_> = findings.iter().filter(|finding| finding.is_error()).chain(&self.doubts).collect();
         let (draft, report, number) = (Text::written("draft", draft), self.gate.summary(), history.len() + 1);
         let prompt = if planner.is_embedded() {
-            outline::correction(&self.goal(), report, &draft, &problems, number)
+            outline::correction(self.task, report, &draft, &problems, number)
         } else {
-            prompts::correction(self.goal(), report, draft, &problems)
+            prompts::correction(self.task, report, draft, &problems)
         };
         match self.ask(planner, &prompt, number) {
             Err(GateError::Blocked(stop)) if self.task.repair && stop.name == prompts::REVIEW => {

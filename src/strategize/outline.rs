@@ -4,6 +4,7 @@
 use serde_json::json;
 
 use super::prompts;
+use super::task::Task;
 use crate::finding::Finding;
 use crate::gate::{Prompt, Stop, Text};
 use crate::invariant::{Report, Verdict};
@@ -17,27 +18,39 @@ const STEPS: &str = "List the changes to make to the code for this goal, in orde
 const SCENARIO: &str = "Write one automated test as one short sentence in the form \"Given ..., when ..., then ...\", \
     with specific values. The requirement to test:";
 
-const SECTIONS: usize = 3;
+const FILES: &str = "Which of these files must change for the goal? Give each one's path, and say what changes.\n";
+/// A small model chooses well only among a few.
+const OFFERED_FILES: usize = 6;
+
+/// The position of the scenarios among the sections, from 1.
+const SCENARIOS: usize = 3;
 
 /// The items of each section that stay as they are, with gaps for those that are to be written again.
 type Kept = Vec<Vec<Option<Text>>>;
 
-pub(super) fn first_draft(goal: &Text, report: &Report, stop: Option<&Stop>, attempt: usize) -> Prompt {
-    form(goal, report, stop, attempt, Kept::new())
+pub(super) fn first_draft(task: &Task<'_>, report: &Report, stop: Option<&Stop>, attempt: usize) -> Prompt {
+    form(task, report, stop, attempt, Kept::new())
 }
 
-pub(super) fn correction(goal: &Text, report: &Report, draft: &Text, problems: &[&Finding], attempt: usize) -> Prompt {
-    form(goal, report, None, attempt, kept(draft, problems))
+pub(super) fn correction(
+    task: &Task<'_>,
+    report: &Report,
+    draft: &Text,
+    problems: &[&Finding],
+    attempt: usize,
+) -> Prompt {
+    form(task, report, None, attempt, kept(draft, problems))
 }
 
 /// Each attempt draws more freely than the last, so that it comes out differently.
-fn form(goal: &Text, report: &Report, stop: Option<&Stop>, attempt: usize, kept: Kept) -> Prompt {
+fn form(task: &Task<'_>, report: &Report, stop: Option<&Stop>, attempt: usize, kept: Kept) -> Prompt {
     // A small model plans whatever it read last or saw in a list, even a thing that is forbidden. So the
     // invariants come first, in running text, and the goal comes again before the steps.
     let rules = aside("House rules, which need no work:", prompts::in_force(report));
     let broken =
         aside("An earlier plan was refused for breaking:", stop.iter().flat_map(|stop| stop.report.blocking()));
-    let mut kept = kept.into_iter();
+    let shown = task.survey.map(|survey| Text::from("The repository:\n") + Text::context(survey.text.clone()) + "\n");
+    let (goal, mut kept) = (prompts::goal(task), kept.into_iter());
     let mut list = |heading, question, opening, items| List {
         heading,
         question,
@@ -46,19 +59,25 @@ fn form(goal: &Text, report: &Report, stop: Option<&Stop>, attempt: usize, kept:
         kept: kept.next().unwrap_or_default(),
     };
     let requirements = Text::from("Goal: ") + goal.clone() + "\n\n" + REQUIREMENTS;
-    Prompt::default()
-        .message("system", rules + broken + ROLE)
+    let mut prompt = Prompt::default()
+        .message("system", shown.unwrap_or_default() + rules + broken + ROLE)
         .list(list("Requirements", requirements, "The", Items::Between(3..=4)))
         .list(list("Steps", Text::from(STEPS) + "\n\nGoal: " + goal.excerpt(300), "", Items::Between(3..=5)))
-        .list(list("Test Scenarios", SCENARIO.into(), "Given", Items::ForEachOfFirst { label: "R" }))
-        .parameter("seed", json!(attempt))
-        .parameter("temperature", json!(0.3 * attempt as f64))
+        .list(list("Test Scenarios", SCENARIO.into(), "Given", Items::ForEachOfFirst { label: "R" }));
+    if let Some(survey) = task.survey {
+        let offered = survey.files.iter().take(OFFERED_FILES).map(|file| format!("\n{}", file.path)).collect();
+        prompt =
+            prompt.list(list("Files", Text::from(FILES) + Text::context(offered), "Modify", Items::Between(1..=3)));
+    }
+    prompt.parameter("seed", json!(attempt)).parameter("temperature", json!(0.3 * attempt as f64))
 }
 
 /// A paragraph of invariants; nothing, if there are none.
 fn aside<'a>(lead: &'static str, verdicts: impl Iterator<Item = &'a Verdict>) -> Text {
     let sentence = |verdict: &Verdict| {
-        Text::from(" ") + Text::rule(&verdict.invariant).stretch(|rule| rule.trim_end_matches('.')) + "."
+        let (rule, paths) = (Text::rule(&verdict.invariant), prompts::paths(&verdict.invariant, false).excerpt(100));
+        let gap = if paths.as_str().is_empty() { "" } else { " " };
+        Text::from(" ") + rule.stretch(|rule| rule.trim_end_matches('.')) + gap + paths + "."
     };
     let rules: Text = verdicts.map(sentence).collect();
     if rules.as_str().is_empty() { rules } else { Text::from(lead) + rules + "\n\n" }
@@ -68,7 +87,7 @@ fn aside<'a>(lead: &'static str, verdicts: impl Iterator<Item = &'a Verdict>) ->
 fn kept(draft: &Text, problems: &[&Finding]) -> Kept {
     let (mut sections, mut gaps) = (Kept::new(), 0);
     for (number, line) in (1..).zip(draft.lines()) {
-        let is_scenario = sections.len() == SECTIONS;
+        let is_scenario = sections.len() == SCENARIOS;
         if line.as_str().starts_with("## ") {
             sections.push(Vec::new());
         } else if let (Some(items), Some(stop)) = (sections.last_mut(), line.as_str().find(". ")) {

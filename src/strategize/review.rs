@@ -37,7 +37,7 @@ pub(super) fn objections(
     draft: Text,
 ) -> Result<Vec<Finding>, GateError> {
     let prompt = Prompt::default()
-        .message("system", Text::from(INSTRUCTIONS) + prompts::binding(gate.summary()))
+        .message("system", Text::from(INSTRUCTIONS) + prompts::invariants(gate.summary(), false))
         .message("user", Text::object([("goal", goal), ("strategy", draft)]))
         .schema(schema);
     let reply = match gate.complete(reviewer, &prompt, "Reviewing").and_then(|reply| Ok(reply.whole()?)) {

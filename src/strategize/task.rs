@@ -1,6 +1,7 @@
 //! What a run is given, and what comes of it.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 
@@ -10,6 +11,7 @@ use crate::id::Id;
 use crate::invariant::Report;
 use crate::llm::Model;
 use crate::store::StoredAttempt;
+use crate::survey::Survey;
 
 const MAX_ATTEMPTS: NonZeroUsize = NonZeroUsize::MIN.saturating_add(2);
 
@@ -20,6 +22,12 @@ pub(crate) struct Task<'a> {
     pub(crate) draft: Option<&'a str>,
     /// Without one there is only the given draft, and nothing corrects or reviews it.
     pub(crate) planner: Option<&'a Model>,
+    /// The top of the tree that a draft's files are held to.
+    pub(crate) root: &'a Path,
+    /// The commit that is checked out there.
+    pub(crate) head: Option<String>,
+    /// What the planner is shown of that tree. With it, a draft must name its files.
+    pub(crate) survey: Option<&'a Survey>,
     pub(crate) repair: bool,
     pub(crate) review: bool,
 }

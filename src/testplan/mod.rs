@@ -3,6 +3,7 @@
 
 mod citation;
 mod coverage;
+mod files;
 mod inference;
 mod label;
 mod listed;
@@ -17,6 +18,7 @@ mod wording;
 use serde::Serialize;
 
 pub use coverage::CoverageBasis;
+pub(crate) use files::{PlannedFile, planned_files};
 pub use requirements::Requirement;
 pub use scenario::Scenario;
 

@@ -138,6 +138,11 @@ impl<'a> Outline<'a> {
 
     /// What stands under each title that `wanted` accepts. Labels count only where no heading does.
     pub(super) fn sections(&self, wanted: impl Fn(&str) -> bool) -> Vec<&[Block<'a>]> {
+        self.titled_sections(wanted).into_iter().map(|(_, blocks)| blocks).collect()
+    }
+
+    /// The same, each with its bare title.
+    pub(super) fn titled_sections(&self, wanted: impl Fn(&str) -> bool) -> Vec<(&str, &[Block<'a>])> {
         let has_heading = self.titles.iter().any(|(_, level, title)| *level < LABEL && wanted(title));
         let (mut sections, mut taken_until) = (Vec::new(), 0);
         for (index, (start, level, title)) in self.titles.iter().enumerate() {
@@ -148,7 +153,7 @@ impl<'a> Outline<'a> {
                 };
                 let next = self.titles[index + 1..].iter().find(ends);
                 taken_until = next.map_or(self.blocks.len(), |(position, ..)| *position);
-                sections.push(&self.blocks[start + 1..taken_until]);
+                sections.push((title.as_str(), &self.blocks[start + 1..taken_until]));
             }
         }
         sections

@@ -1,6 +1,9 @@
 //! The loop of Strategize: draft, gate, validate, review, correct.
 
+mod binding;
+mod context;
 mod draft;
+mod files;
 
 use std::os::unix::fs::PermissionsExt;
 

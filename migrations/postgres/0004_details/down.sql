@@ -1,3 +1,4 @@
+ALTER TABLE runs DROP COLUMN base_commit;
 DROP TABLE trusts;
 ALTER TABLE log DROP COLUMN invariant_name;
 DROP INDEX invariants_by_name;

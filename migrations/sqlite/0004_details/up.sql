@@ -16,3 +16,6 @@ CREATE TABLE trusts (
     created_at TIMESTAMP NOT NULL,
     PRIMARY KEY (machine, path, digest)
 );
+
+-- The commit that was checked out when the run began, from which its plan's progress is measured.
+ALTER TABLE runs ADD COLUMN base_commit TEXT;

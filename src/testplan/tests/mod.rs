@@ -1,6 +1,7 @@
 //! The validator as a caller sees it: Markdown in, findings out.
 
 mod coverage;
+mod files;
 mod forms;
 mod lists;
 mod properties;

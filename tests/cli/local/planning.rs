@@ -49,6 +49,15 @@ fn every_item_is_the_models_and_the_report_says_what_nobody_checked() {
 }
 
 #[test]
+fn with_context_it_is_asked_for_the_files_too() {
+    let (mut world, _hub) = with_hub(saying("src/visitor.rs greets them"));
+    world.set("PATH", std::env::var_os("PATH").unwrap());
+    world.write("src/visitor.rs", "fn greet() {}\n");
+    world.repository();
+    plan(&world).arg("--context").code(0).err("of 2400 bytes").out("## Files\n1. Modify src/visitor.rs greets them");
+}
+
+#[test]
 fn a_judge_on_a_server_rules_on_what_the_embedded_model_wrote() {
     let (world, _hub) = with_hub(saying(SENTENCE));
     world.add("'Keep the tone friendly'");

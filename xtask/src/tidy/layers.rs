@@ -6,7 +6,8 @@ use crate::source::{Source, Token, starts_with};
 
 /// Lowest first: a module may import only those before it.
 const LAYERS: &str = "text data process paths id finding invariant shell repo subject store llm reflect testplan \
-                      check reader judge evaluate library gate replay rulefile compile onboard hook strategize agent cli";
+                      check reader judge evaluate library gate replay rulefile compile onboard hook survey \
+                      strategize agent cli";
 
 /// Modules that may not import certain others, though those are lower.
 const STRANGERS: [(&str, &str); 8] = [

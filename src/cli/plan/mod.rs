@@ -1,7 +1,11 @@
 //! `agents plan`.
 
+mod bind;
+mod progress;
+
 use serde_json::json;
 
+use self::progress::Progress;
 use super::context::{Context, Target};
 use super::file_rules::FileFrom;
 use super::operator::confirm;
@@ -49,16 +53,24 @@ pub(super) enum Command {
         #[command(flatten)]
         format: Output,
     },
-    /// Show a plan's strategy and the attempts that led to it
+    /// Show a plan's strategy, the attempts that led to it, and which of its files have changed
     #[command(after_help = "Examples:
   agents plan show
   agents plan show 2 --format json")]
     Show {
         /// The plan's id; by default the current one
         plan: Option<String>,
+        /// Count what changed since this revision; by default the commit at which the strategy was written
+        #[arg(long, value_name = "REV")]
+        since: Option<String>,
         #[command(flatten)]
         format: Output,
     },
+    /// Make the strategy's files an invariant of the plan, which stops changes to any other
+    #[command(after_help = "Examples:
+  agents plan bind
+  agents plan bind --add Cargo.lock --reason \"a new dependency\"")]
+    Bind(bind::Args),
     /// Take a strategy that needs a person as it is; the log records it
     #[command(after_help = "Examples:
   agents plan accept --reason \"R4 is checked by the load test\"")]
@@ -102,10 +114,11 @@ impl Command {
                 context.store.set_current_plan(&context.copy.checkout, plan.id)?;
                 format.show(&plan, || Ok(format!("Plan {} is now the current plan here: {}", plan.id, plan.title())))
             }
-            Self::Show { plan, format } => {
+            Self::Show { plan, since, format } => {
                 let plan = context.existing_plan(plan)?;
-                show(&mut context, &plan, format)
+                show(&mut context, &plan, since, format)
             }
+            Self::Bind(args) => args.run(&mut context),
             Self::Accept(acceptance) => acceptance.run(&mut context),
             Self::Remove { plan, removal } => {
                 let plan = context.plan_named(&plan)?;
@@ -223,7 +236,7 @@ fn list(context: &mut Context, project: Option<String>, format: Output) -> Resul
 }
 
 /// The newest run, with the newest strategy: a run that was blocked or interrupted replaces none.
-fn show(context: &mut Context, plan: &Plan, format: Output) -> Result {
+fn show(context: &mut Context, plan: &Plan, since: Option<String>, format: Output) -> Result {
     let runs = context.store.runs(plan.id)?;
     let attempts = runs.first().map(|run| context.store.attempts(run.id)).transpose()?.unwrap_or_default();
     let planned = runs.iter().find(|run| run.strategy.is_some());
@@ -233,6 +246,10 @@ fn show(context: &mut Context, plan: &Plan, format: Output) -> Result {
     (value["status"], value["strategy"], value["needs_human_intervention"]) =
         (json!(status(&runs)), json!(strategy), json!(needs_person));
     (value["attempts"], value["runs"]) = (json!(attempts), json!(runs));
+    let progress = Progress::of(context, plan, planned, since)?;
+    if progress.is_some() {
+        value["files"] = json!(progress);
+    }
     format.show(&value, || {
         let mut facts = vec![
             vec![paint(DIM, "goal"), excerpt(plan.goal.as_deref().unwrap_or("(none yet)"), 400)],
@@ -254,6 +271,7 @@ fn show(context: &mut Context, plan: &Plan, format: Output) -> Result {
             .into_iter()
             .chain(strategy.map(|text| (title, text)));
         text.extend(shown.map(|(title, body)| format!("\n{}\n\n{}\n", paint(BOLD, title), printable(body))));
+        text.extend(progress.as_ref().map(Progress::render));
         Ok(text)
     })
 }

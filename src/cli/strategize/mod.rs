@@ -1,22 +1,28 @@
 //! `agents strategize`.
 
-use std::path::PathBuf;
+mod offer;
+mod showing;
+
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use self::offer::offer_a_model;
+use self::showing::Showing;
 use super::check::Rules;
 use super::context::{Context, Target};
-use super::operator::{Force, Terminal, ask, has_terminal};
+use super::operator::{Force, Terminal};
 use super::output::{self, Output, findings, verdicts};
-use super::settings::{Settings, is_installed};
+use super::settings::Settings;
 use super::{Exit, Failure, Result, input};
 use crate::gate::{Gate, GateError, Policy};
 use crate::id::Id;
 use crate::invariant::{Owner, Scope};
-use crate::llm::{CodingAgent, Embedded, Model};
+use crate::repo::Git;
 use crate::store::StoredAttempt;
-use crate::strategize::{Conclusion, Strategy, Task, strategize, title};
+use crate::strategize::{Conclusion, Strategy, Task, is_binding, strategize, title};
 use crate::subject::Subject;
+use crate::testplan::planned_files;
 use crate::text::{count, printable};
 
 /// Stands for the goal of a draft that has no title.
@@ -26,7 +32,8 @@ const UNTITLED: &str = "The work that the strategy describes";
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   agents strategize --draft strategy.md
-  agents strategize \"Add rate limiting to the API\" --model cli:claude
+  agents strategize \"Add rate limiting to the API\" --model cli:claude --context
+  agents strategize \"Add rate limiting to the API\" --context=docs/limits.md --show-context
   agents strategize --file goal.md --repair --output strategy.md
   agents strategize \"Rotate the keys\" --force --yes --reason \"key leak\"")]
 pub(super) struct Args {
@@ -54,6 +61,8 @@ pub(super) struct Args {
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
+    showing: Showing,
+    #[command(flatten)]
     rules: Rules,
     #[command(flatten)]
     force: Force,
@@ -63,7 +72,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(mut self) -> Result {
-        if let Some(file) = self.goal.as_deref().filter(|goal| std::path::Path::new(goal).is_file()) {
+        if let Some(file) = self.goal.as_deref().filter(|goal| Path::new(goal).is_file()) {
             let failure = Failure::usage(format!("{file} is a file, not a goal"));
             return Err(failure.hint("--file reads the goal from it, and --draft a strategy"));
         }
@@ -76,6 +85,10 @@ impl Args {
         let mut policy = self.policy(&mut context, &target)?;
         let stored = if let Owner::Plan(plan) = policy.owner { context.store.plan(plan)?.goal } else { None };
         let goal = choose_goal(given, draft, stored.clone())?;
+        let mut survey = self.showing.survey(&mut context, &policy, &goal)?;
+        if let Some(survey) = survey.as_ref().filter(|_| self.showing.show_context) {
+            return showing::print(survey, self.format);
+        }
 
         let planner = match context.settings.model.as_deref().map(|name| context.settings.model_named(name)) {
             // The embedded model can only write a strategy of its own, from the start.
@@ -86,8 +99,9 @@ impl Args {
                     return Ok(exit);
                 }
                 let planner = unusable.unwrap_or_else(|| offer_a_model(&mut context.settings))?;
-                // The model that was just chosen is the judge too, like one that is named.
+                // The model that was just chosen is the judge too, like one that is named, and sets the context's budget.
                 policy = self.policy(&mut context, &target)?;
+                survey = self.showing.survey(&mut context, &policy, &goal)?;
                 Some(planner)
             }
         };
@@ -96,8 +110,12 @@ impl Args {
         if stored.is_none() {
             context.store.set_goal(plan, &goal)?;
         }
-        let repair = self.repair && planner.is_some();
-        let task = Task { plan, goal: &goal, draft, planner: planner.as_ref(), repair, review: !self.no_review };
+        if planner.is_some() {
+            self.showing.announce(survey.as_ref(), &context);
+        }
+        let (root, planner, survey) = (PathBuf::from(&context.copy.root), planner.as_ref(), survey.as_ref());
+        let (head, repair, review) = (head(&context), self.repair && planner.is_some(), !self.no_review);
+        let task = Task { plan, goal: &goal, draft, planner, root: &root, head, survey, repair, review };
         self.perform(&mut context, policy, &task)
     }
 
@@ -142,6 +160,7 @@ impl Args {
         if let Some(report) = report.filter(|_| self.format.is_json()) {
             output::json(&with_run(verdicts::to_json(report, doubt.as_deref()), None, attempts))?;
         }
+        let is_bound = report.is_some_and(|report| report.blocking().any(|verdict| is_binding(&verdict.invariant)));
         let mut can_repair = false;
         if let GateError::Blocked(stop) = &mut error {
             match self.draft.as_deref().filter(|_| stop.name == "draft" && attempts.len() == 1) {
@@ -152,6 +171,9 @@ impl Args {
         let exit = terminal.explain(error);
         if can_repair {
             output::help("the model wrote this; --repair asks it again instead of stopping");
+        }
+        if is_bound {
+            output::help("the plan is bound to its files; a person plans beyond them with --force, and binds it again");
         }
         Ok(exit)
     }
@@ -170,6 +192,9 @@ impl Args {
         if self.format.is_json() {
             let mut result = with_run(verdicts::to_json(&strategy.report, None), Some(strategy), attempts);
             result["plan_id"] = json!(plan);
+            if let Some(survey) = task.planner.and(task.survey) {
+                result["context"] = json!(survey);
+            }
             output::json(&result)?;
         } else if !matches!(saved, Ok(Some(()))) {
             output::print(&text)?;
@@ -197,8 +222,17 @@ impl Args {
         output::note(&format!(
             "the strategy is saved with plan {plan} ({attempts}{review}); `agents plan show` shows it again"
         ));
+        if planned_files(&strategy.text).is_some_and(|files| !files.is_empty()) {
+            output::help("`agents plan bind` holds the work to the files that it names");
+        }
         Ok(Exit::Success)
     }
+}
+
+/// Planning needs no git, so where git cannot tell, progress is later measured from the newest commit.
+fn head(context: &Context) -> Option<String> {
+    let git = context.copy.is_repository.then(|| Git::at(&context.copy.root))?;
+    git.commit("HEAD").inspect_err(|error| tracing::debug!("the commit is not recorded: {error}")).ok().flatten()
 }
 
 fn choose_goal(given: Option<String>, draft: Option<&str>, stored: Option<String>) -> Result<String> {
@@ -223,34 +257,6 @@ fn left_out(task: &Task<'_>, settings: &Settings, has_judge: bool) -> Option<Str
     };
     let unjudged = if has_judge { "" } else { ", and the invariants were checked offline alone" };
     Some(format!("{why}, so the draft was not reviewed or corrected{unjudged}; --model names one for that"))
-}
-
-/// With no model named, a person is offered each coding agent that is installed, and then, with no server, the embedded
-/// model. Anyone else is told the ways.
-fn offer_a_model(settings: &mut Settings) -> Result<Model> {
-    let mut unnamed = Failure::failed("no model is named to plan with")
-        .hint("name one with --model or AGENTS_MODEL, on the server at OPENAI_BASE_URL");
-    let mut offers = Vec::new();
-    for agent in CodingAgent::ALL.into_iter().filter(is_installed) {
-        let (name, title) = (agent.model_name(), agent.title);
-        unnamed = unnamed.hint(format!("or use {title}, which is installed, with --model {name}"));
-        offers.push((name, format!("{title} can plan, review and judge"), "with your login and your quota"));
-    }
-    if let Ok(model) = settings.embedded(Embedded::DEFAULT) {
-        let cost = if model.is_cached() { "already downloaded" } else { Embedded::DEFAULT_COST };
-        unnamed = unnamed.hint(format!("or plan on this machine with --model local ({cost})"));
-        let offer = ("local".to_owned(), format!("{model} can plan on this machine, with no key"), cost);
-        offers.extend(settings.server()?.is_none().then_some(offer));
-    }
-    for (name, ability, cost) in offers.into_iter().filter(|_| has_terminal()) {
-        output::note(&format!("no model is named, but {ability}"));
-        if ask(&format!("Use it ({cost})?"))? {
-            output::help(&format!("--model {name}, or AGENTS_MODEL={name}, uses it without asking"));
-            settings.model = Some(name.clone());
-            return settings.model_named(&name);
-        }
-    }
-    Err(unnamed.hint("or check a strategy that is already written, with --draft FILE"))
 }
 
 fn with_run(
