@@ -1,6 +1,7 @@
 //! `cargo xtask bench`. A missed target is reported and is no error, since times depend on the machine.
 
 mod checks;
+mod context;
 mod inputs;
 mod timing;
 
@@ -17,7 +18,7 @@ use timing::{Figures, Job, race};
 
 type Benchmark = fn(&Path) -> Result<()>;
 
-const BENCHMARKS: [(&str, Benchmark); 10] = [
+const BENCHMARKS: [(&str, Benchmark); 12] = [
     ("check", check),
     ("scale", scale),
     ("validate", validate),
@@ -28,6 +29,8 @@ const BENCHMARKS: [(&str, Benchmark); 10] = [
     ("edit", checks::edit),
     ("replay", checks::replay),
     ("growth", checks::growth),
+    ("context", context::cost),
+    ("ranking", context::ranking),
 ];
 
 /// What ten times the input may cost and still count as linear.
