@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use super::output::{self, BOLD, RED, paint};
 use crate::agent::{AgentError, Language};
 use crate::compile::CompileError;
 use crate::gate::{Doubt, GateError};
@@ -36,7 +35,7 @@ impl From<Exit> for ExitCode {
 pub(super) struct Failure {
     pub(super) exit: Exit,
     pub(super) message: String,
-    hints: Vec<String>,
+    pub(super) hints: Vec<String>,
 }
 
 impl Failure {
@@ -55,17 +54,6 @@ impl Failure {
     pub(super) fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hints.push(hint.into());
         self
-    }
-
-    pub(super) fn show(&self) -> Exit {
-        output::say(&format!("{} {}", paint(RED, "error:"), paint(BOLD, &self.message)));
-        self.hints.iter().for_each(|hint| output::help(hint));
-        self.exit
-    }
-
-    /// Ends the process from another thread, while the command's own is stuck.
-    pub(super) fn abort(&self) -> ! {
-        std::process::exit(self.show() as i32)
     }
 }
 

@@ -119,3 +119,16 @@ pub(super) fn table(indent: usize, rows: &[Vec<String>]) -> String {
     }
     text
 }
+
+impl Failure {
+    pub(super) fn show(&self) -> Exit {
+        say(&format!("{} {}", paint(RED, "error:"), paint(BOLD, &self.message)));
+        self.hints.iter().for_each(|hint| help(hint));
+        self.exit
+    }
+
+    /// Ends the process from another thread, while the command's own is stuck.
+    pub(super) fn abort(&self) -> ! {
+        std::process::exit(self.show() as i32)
+    }
+}

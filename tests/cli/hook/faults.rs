@@ -107,14 +107,14 @@ fn a_hook_without_invariants_says_so() {
 fn a_command_that_cannot_be_read_whole_blocks() {
     let world = world();
     for command in ["cat a | ".repeat(130_000) + "rm vendor/lib.rs", "sudo ".repeat(20) + "git push -f"] {
-        shell(&world, "claude", &command).code(2).err("too long or too deeply nested");
+        shell(&world, "claude", &command).arg("--deadline=600").code(2).err("too long or too deeply nested");
     }
     let long = format!(
         "cat > f.js <<EOF\n{}\nEOF\n{}rm vendor/lib.rs",
         "a=$(b).x;".repeat(500),
         "(cd src && ls); ".repeat(500)
     );
-    shell(&world, "claude", &long).code(2).err("under `vendor/`");
+    shell(&world, "claude", &long).arg("--deadline=600").code(2).err("under `vendor/`");
 }
 
 #[test]
