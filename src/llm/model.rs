@@ -2,10 +2,27 @@
 
 use super::embedded::{Embedded, Progress};
 use super::error::LlmError;
+#[cfg(feature = "local")]
 use super::local;
 use super::message::{Reply, Request};
 use super::program::Program;
 use super::server::Server;
+
+/// Never reached: without the feature there is no [`Embedded`] to call these with.
+#[cfg(not(feature = "local"))]
+mod local {
+    use crate::llm::embedded::{Embedded, Progress};
+    use crate::llm::error::Fault;
+    use crate::llm::message::{Reply, Request};
+
+    pub(super) fn fetch(_: &Embedded, _: &mut dyn FnMut(Progress)) -> Result<(), Fault> {
+        Err(Fault::NotBuilt)
+    }
+
+    pub(super) fn complete(_: &Embedded, _: &Request) -> Result<Reply, Fault> {
+        Err(Fault::NotBuilt)
+    }
+}
 
 /// Names the proof that a call needs. A type can implement a trait only once, and for [`Model`] the gate does, with a
 /// permit that nothing else can build. So only the gate can call a model, though this module cannot know the gate.
