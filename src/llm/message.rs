@@ -33,7 +33,6 @@ pub(crate) struct Request {
     /// A JSON Schema for the reply, where the model can be held to one.
     pub(crate) schema: Option<Value>,
     /// Further questions, after `messages`, whose answers make up the reply. For the embedded model alone.
-    #[cfg_attr(not(feature = "local"), expect(dead_code, reason = "only the embedded model fills in a form"))]
     pub(crate) form: Vec<List<String>>,
     /// Further API parameters, such as `max_tokens`.
     pub(crate) parameters: Map<String, Value>,
