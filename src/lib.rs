@@ -26,6 +26,7 @@ mod reflect;
 mod replay;
 mod repo;
 mod rulefile;
+mod secret;
 mod shell;
 mod store;
 mod strategize;
@@ -33,6 +34,7 @@ mod subject;
 mod survey;
 mod testplan;
 mod text;
+mod waiver;
 
 #[doc(hidden)]
 pub use cli::run_command_line;

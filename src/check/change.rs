@@ -7,7 +7,7 @@ use super::pattern::{LazyRegex, Pattern};
 use super::scene::{File, Scene, Side};
 use super::syntax::language_of;
 use crate::invariant::{Certainty, Check, Companion, Evidence, InvariantError};
-use crate::repo::ChangeKind;
+use crate::repo::{ChangeKind, Trial};
 use crate::subject::Subject;
 
 #[derive(Debug)]
@@ -23,6 +23,8 @@ pub(super) struct ChangeCheck {
     unless_changed: Vec<ChangeCheck>,
     is_net: bool,
     certainty: Certainty,
+    /// Whether its `succeeds` may be run.
+    is_trusted: bool,
     /// As they are written, for the reason of a hit.
     written: Check,
 }
@@ -31,11 +33,11 @@ pub(super) struct ChangeCheck {
 type Places = Vec<(Certainty, String, Evidence)>;
 
 impl ChangeCheck {
-    pub(super) fn new(check: &Check) -> Result<Self, InvariantError> {
+    pub(super) fn new(check: &Check, is_trusted: bool) -> Result<Self, InvariantError> {
         let companions = |entries: &[Companion]| {
             let compile = |entry: &Companion| match entry {
-                Companion::Glob(glob) => Self::new(&Check { paths: vec![glob.clone()], ..Check::default() }),
-                Companion::Check(check) => Self::new(check),
+                Companion::Glob(glob) => Self::new(&Check { paths: vec![glob.clone()], ..Check::default() }, false),
+                Companion::Check(check) => Self::new(check, false),
             };
             entries.iter().map(compile).collect::<Result<Vec<_>, _>>()
         };
@@ -56,6 +58,7 @@ impl ChangeCheck {
             unless_changed: companions(&check.unless_changed)?,
             is_net: check.net.unwrap_or(true),
             certainty: Certainty::sure_if(!check.doubtful),
+            is_trusted,
             written: check.clone(),
         })
     }
@@ -88,11 +91,8 @@ impl ChangeCheck {
             let gap = match places {
                 Ok(places) => {
                     for (own, reason, evidence) in places {
-                        outcome.hit(
-                            own.min(certainty).min(self.certainty),
-                            reason + &self.companion_reason(),
-                            evidence,
-                        );
+                        let reason = self.failure(scene).ok().flatten().unwrap_or(reason + &self.companion_reason());
+                        outcome.hit(own.min(certainty).min(self.certainty), reason, evidence);
                     }
                     search.gap
                 }
@@ -142,10 +142,22 @@ impl ChangeCheck {
         {
             return Ok(false);
         }
-        self.written
-            .succeeds
-            .as_ref()
-            .map_or(Ok(true), |command| Err(NoAnswer::Unseen(format!("`{command}` was not run"))))
+        Ok(self.written.succeeds.is_none() || self.failure(scene)?.is_some())
+    }
+
+    /// How its `succeeds` failed, if it has one that did.
+    fn failure(&self, scene: &Scene<'_>) -> Result<Option<String>, NoAnswer> {
+        let (Some(line), Subject::Change(change)) = (&self.written.succeeds, scene.subject) else { return Ok(None) };
+        let trial = match &change.testbed {
+            None => Trial::Inconclusive("was not run".to_owned()),
+            Some(_) if !self.is_trusted => Trial::Inconclusive("is not run until `agents trust`".to_owned()),
+            Some(testbed) => testbed.run(line),
+        };
+        match trial {
+            Trial::Succeeded => Ok(None),
+            Trial::Failed(output) => Ok(Some(format!("`{line}` fails: {output}"))),
+            Trial::Inconclusive(why) => Err(NoAnswer::Unseen(format!("`{line}` {why}"))),
+        }
     }
 
     /// Whether it holds for a file as another check's companion, for which any change to a match will do.

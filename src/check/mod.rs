@@ -49,7 +49,10 @@ impl Checker {
         Ok(Self {
             area: Area::new(&details.paths, &details.except)?,
             flags: Flags::compile(&rule.checks)?,
-            on_change: on_change.into_iter().map(ChangeCheck::new).collect::<Result<_, _>>()?,
+            on_change: on_change
+                .into_iter()
+                .map(|check| ChangeCheck::new(check, rule.is_trusted))
+                .collect::<Result<_, _>>()?,
             on_command: on_command
                 .into_iter()
                 .map(|check| CommandCheck::new(check, &rule.text))

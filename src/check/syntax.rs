@@ -92,6 +92,11 @@ impl Syntax {
         self.tree().root_node().has_error()
     }
 
+    pub(crate) fn is_in_comment(&self, offset: usize) -> bool {
+        let node = self.tree().root_node().descendant_for_byte_range(offset, offset + 1);
+        std::iter::successors(node, tree_sitter::Node::parent).any(|node| node.kind().contains("comment"))
+    }
+
     /// The nodes whose kind is `wanted`.
     pub(crate) fn nodes(&self, wanted: impl Fn(u16) -> bool) -> impl Iterator<Item = SyntaxNode<'_>> {
         let mut cursor = self.tree().walk();

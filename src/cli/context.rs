@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use super::settings::{Settings, variable};
 use super::{Failure, Result, output};
 use crate::evaluate::RULES_FILE;
+use crate::gate::{Door, Policy};
 use crate::id::Id;
-use crate::invariant::{Owner, Scope};
+use crate::invariant::{Invariant, Owner, Scope};
 use crate::repo;
 use crate::repo::WorkingCopy;
 use crate::shell::Folder;
@@ -133,6 +134,24 @@ impl Context {
             root: crate::paths::join("", &self.copy.root),
             current: crate::paths::join("", &self.folder.to_string_lossy()),
         })
+    }
+
+    /// The invariants of `owner` and those of the file, with no judge.
+    pub(super) fn policy(&self, door: Door, owner: Owner, shared: Vec<Invariant>) -> Policy {
+        let recorded_as = self.settings.records().then(|| self.copy.identity().to_owned());
+        let (inline, commits, excused) = Default::default();
+        Policy {
+            owner,
+            inline,
+            shared,
+            judge: None,
+            strict: false,
+            waiver_reason: None,
+            door,
+            commits,
+            excused,
+            recorded_as,
+        }
     }
 
     pub(super) fn plan_named(&mut self, name: &str) -> Result<Plan> {

@@ -1,13 +1,12 @@
 //! `agents doctor`. It calls no model and downloads nothing.
 
-use std::path::Path;
-
 use serde::Serialize;
 use serde_json::json;
 
 use super::context::{Context, Target};
 use super::exit::how_to_install;
 use super::file_rules::FileFrom;
+use super::hook::{Health, health};
 use super::output::{self, DIM, GREEN, Output, RED, paint};
 use super::settings::{Settings, config_file};
 use super::{Exit, Failure, Result};
@@ -16,7 +15,6 @@ use crate::evaluate::RULES_FILE;
 use crate::invariant::Owner;
 use crate::llm::{Embedded, LlmError, Model};
 use crate::text::{count, printable};
-use crate::{hook, repo};
 
 /// Check the database, the project, its rules file, the model server, the hooks and the interpreters
 #[derive(clap::Args)]
@@ -180,14 +178,13 @@ fn judge(settings: &Settings) -> Found {
 }
 
 fn hooks() -> Found {
-    let root = repo::discover(Path::new("."))?.root;
-    let titles = hook::settings::installed(Path::new(&root)).into_iter().map(|host| Ok(host?.adapter().title));
-    let titles = titles.collect::<Result<Vec<_>>>()?.join(", ");
-    Ok(match (titles.is_empty(), super::hook::is_on_path()) {
-        (true, _) => (Status::Off, "none; `agents hook install HOST` adds one".to_owned()),
-        (false, true) => (Status::Ok, titles),
-        (false, false) => (Status::Failed, format!("{titles}; but `agents` is not on PATH, where a host looks for it")),
-    })
+    let (health, detail) = health()?;
+    let status = match health {
+        Health::Unused => Status::Off,
+        Health::Runs => Status::Ok,
+        Health::Fails => Status::Failed,
+    };
+    Ok((status, detail))
 }
 
 fn interpreter(language: Language) -> (Status, String) {

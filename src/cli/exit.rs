@@ -7,6 +7,7 @@ use crate::agent::{AgentError, Language};
 use crate::compile::CompileError;
 use crate::gate::{Doubt, GateError};
 use crate::hook::settings::SettingsError;
+use crate::hook::{HookError, SessionError};
 use crate::invariant::InvariantError;
 use crate::llm::{CodingAgent, Fault, LlmError, ProgramError};
 use crate::repo::RepoError;
@@ -191,6 +192,18 @@ impl From<PatchError> for Failure {
 
 impl From<SettingsError> for Failure {
     fn from(error: SettingsError) -> Self {
+        Self::failed(error)
+    }
+}
+
+impl From<SessionError> for Failure {
+    fn from(error: SessionError) -> Self {
+        Self::failed(error)
+    }
+}
+
+impl From<HookError> for Failure {
+    fn from(error: HookError) -> Self {
         Self::failed(error)
     }
 }

@@ -5,8 +5,10 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use super::context::{Context, Target};
+use super::settings::sessions_folder;
 use super::{Failure, Result, input, output};
 use crate::evaluate::RULES_FILE;
+use crate::hook::{Origin, Session};
 use crate::id::Id;
 use crate::invariant::{Invariant, Owner, Scope};
 use crate::repo::Tree;
@@ -19,6 +21,8 @@ pub(super) enum FileFrom<'a> {
     WorkingCopy,
     /// The working copy's too, but with no check compiled and nothing printed.
     Hook,
+    /// The same for the text that it had when a coding agent began.
+    Kept(&'a str),
     /// The revision that a change starts from, so that the change cannot drop the rule that it breaks.
     Base {
         tree: &'a Tree,
@@ -46,11 +50,11 @@ fn validated(file: Option<SharedFile>) -> Result<Option<SharedFile>> {
 impl Context {
     /// The rules of the file, unless `owner` is of another project than this working copy.
     pub(super) fn file_rules(&mut self, owner: Owner, from: FileFrom<'_>) -> Result<Vec<Invariant>> {
-        let own = self.unvalidated_file()?;
         let (file, is_vouched_for) = match from {
-            FileFrom::Hook => (own, false),
-            FileFrom::WorkingCopy => (validated(own)?, false),
-            FileFrom::Base { tree, is_trusted } => file_at_base(tree, own, is_trusted)?,
+            FileFrom::Hook => (self.unvalidated_file()?, false),
+            FileFrom::Kept(text) => (Some(SharedFile::parse(RULES_FILE, text)?), false),
+            FileFrom::WorkingCopy => (self.shared_file()?, false),
+            FileFrom::Base { tree, is_trusted } => file_at_base(tree, self.unvalidated_file()?, is_trusted)?,
         };
         let Some(file) = file else { return Ok(Vec::new()) };
         let project = self.store.project_of(&self.copy)?;
@@ -58,7 +62,7 @@ impl Context {
             return Ok(Vec::new());
         }
         let is_trusted = is_vouched_for || self.trusts(&file)?;
-        if !is_trusted && !matches!(from, FileFrom::Hook) && !file.grants().is_empty() {
+        if !is_trusted && !matches!(from, FileFrom::Hook | FileFrom::Kept(_)) && !file.grants().is_empty() {
             output::note(&format!("until `agents trust`, {RULES_FILE} sets no stored rule aside and runs no program"));
         }
         let global = if file.has_overrides() { self.store.invariants().owned_by(Owner::Global)? } else { Vec::new() };
@@ -130,7 +134,8 @@ impl Context {
     /// Runs `change` on the file, which need not exist, and logs in one transaction. The store's lock keeps two
     /// writers of the file apart too.
     pub(super) fn change_file<T>(&mut self, change: impl FnOnce(&mut Store, &mut Draft, Id) -> Result<T>) -> Result<T> {
-        let (tree, path) = (Tree::working_copy(&self.copy.root), Path::new(&self.copy.root).join(RULES_FILE));
+        let root = self.copy.root.clone();
+        let (tree, path) = (Tree::working_copy(&root), Path::new(&root).join(RULES_FILE));
         self.change(Scope::Project, &Target::default(), |store, owner| {
             let mut draft =
                 Draft::of(validated(read(&tree, RULES_FILE)?)?, store.invariants().owned_by(Owner::Global)?)?;
@@ -138,6 +143,7 @@ impl Context {
             let done = change(store, &mut draft, owner.source_id().unwrap_or(Id::new(0)))?;
             if draft.text() != before {
                 write(&path, draft.text())?;
+                tell_running_agents(&root, draft.text());
             }
             Ok(done)
         })
@@ -159,6 +165,16 @@ fn file_at_base(base: &Tree, own: Option<SharedFile>, is_trusted: bool) -> Resul
         output::note(&format!("{RULES_FILE} differs from the base revision's, whose rules are the ones that apply"));
     }
     Ok((Some(file), is_trusted))
+}
+
+/// Only a person can run the commands that write the file, so their change holds at once for agents at work.
+fn tell_running_agents(root: &str, text: &str) {
+    let Some(all) = sessions_folder() else { return };
+    for session in Session::each_in(&all, root) {
+        if let Err(error) = session.set_origin(&Origin { root: root.to_owned(), rules: Some(text.to_owned()) }) {
+            output::note(&format!("a running agent keeps the earlier rules: {error}"));
+        }
+    }
 }
 
 /// Keeps the line ends that the file has.

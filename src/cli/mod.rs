@@ -1,6 +1,7 @@
 //! The command line: the only code that prints, prompts, reads the environment or picks an exit code.
 
 mod actions;
+mod allow;
 mod check;
 mod compile;
 mod completions;
@@ -16,9 +17,11 @@ mod invariant;
 mod log;
 mod operator;
 mod output;
+mod period;
 mod plan;
 mod project;
 mod replay;
+mod report;
 mod revision;
 mod run;
 mod settings;
@@ -68,7 +71,9 @@ enum Command {
     Invariant(invariant::Command),
     Strategize(strategize::Args),
     Check(check::Args),
+    Allow(allow::Args),
     Replay(replay::Args),
+    Report(report::Args),
     Validate(validate::Args),
     Run(run::Run),
     Resume(run::Resume),
@@ -106,7 +111,9 @@ pub fn run_command_line() -> ExitCode {
         Command::Invariant(command) => command.run(),
         Command::Strategize(args) => args.run(),
         Command::Check(args) => args.run(),
+        Command::Allow(args) => args.run(),
         Command::Replay(args) => args.run(),
+        Command::Report(args) => args.run(),
         Command::Validate(args) => args.run(),
         Command::Run(args) => args.run(),
         Command::Resume(args) => args.run(),

@@ -63,7 +63,7 @@ impl Revision {
             self.before.iter().any(|old| old.id == rule.id && meaning(old) == meaning(rule))
         };
         let mut rules = self.draft.invariants();
-        rules.retain(|rule| rule.severity == Severity::Block && !rule.locked && !is_as_before(rule));
+        rules.retain(|rule| rule.severity != Severity::Warn && !rule.locked && !is_as_before(rule));
         if rules.is_empty() {
             return Ok(Noisy::default());
         }

@@ -16,7 +16,7 @@ use crate::agent::{
     Surroundings,
 };
 use crate::finding::Finding;
-use crate::gate::{Gate, GateError, Policy};
+use crate::gate::{Door, Gate, GateError, Policy};
 use crate::invariant::Owner;
 use crate::text::{MAX_TEXT_BYTES, excerpt};
 
@@ -188,8 +188,11 @@ impl Options {
 
     /// The rules of the run so far, with those that this command adds.
     fn policy(&mut self, context: &mut Context, origin: &mut Origin) -> Result<Policy> {
-        let policy =
-            self.rules.policy(context, &Target { plan: self.plan.take().or(origin.plan.take()), project: None })?;
+        let policy = self.rules.policy(
+            context,
+            Door::Run,
+            &Target { plan: self.plan.take().or(origin.plan.take()), project: None },
+        )?;
         // Another plan may be the current one by the time the run is resumed.
         origin.plan = if let Owner::Plan(plan) = policy.owner { Some(plan.to_string()) } else { None };
         origin.strict |= policy.strict;

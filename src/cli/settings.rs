@@ -1,6 +1,7 @@
 //! Flags, then variables, then the user's config file. No file in a repository is ever read for these.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::de::Error;
@@ -8,13 +9,16 @@ use serde::{Deserialize, Deserializer};
 
 use super::{Failure, Result};
 use crate::gate::Judge;
+use crate::hook::Host;
 use crate::llm::{CodingAgent, Embedded, Hub, LlmError, Model, Program, ProgramError, Server};
+use crate::repo::{Testbed, WITHIN_CHECK};
 use crate::store::Location;
 use crate::text::{self, Lines, TextError};
 
 const OPENAI: &str = "https://api.openai.com/v1";
 const HUB: &str = "https://huggingface.co";
 const DEFAULT_TIMEOUT_SECONDS: f64 = 300.0;
+const DEFAULT_CHECK_TIMEOUT_SECONDS: u32 = 120;
 /// Some 15,000 tokens: large enough for most commits, and small enough for a model to attend to every line.
 const DEFAULT_JUDGE_BUDGET: usize = 48_000;
 const MIN_BUDGET: usize = 1000;
@@ -42,6 +46,8 @@ pub(super) struct Settings {
     pub(super) context: Option<bool>,
     context_budget: Option<usize>,
     timeout: Option<f64>,
+    check_timeout: Option<u32>,
+    record: Option<bool>,
 }
 
 /// The usual error for a value of the wrong type would quote it.
@@ -57,6 +63,15 @@ pub(super) fn variable(name: &str) -> Option<String> {
 fn number<T: std::str::FromStr>(name: &str, unit: &str) -> Result<Option<T>> {
     let parse =
         |text: String| text.parse().map_err(|_| Failure::usage(format!("{name} is `{text}`, not a number of {unit}")));
+    variable(name).map(parse).transpose()
+}
+
+fn switch(name: &str) -> Result<Option<bool>> {
+    let parse = |text: String| match &*text.to_lowercase() {
+        "1" | "on" | "yes" | "true" => Ok(true),
+        "0" | "off" | "no" | "false" => Ok(false),
+        _ => Err(Failure::usage(format!("{name} is `{text}`, not `on` or `off`"))),
+    };
     variable(name).map(parse).transpose()
 }
 
@@ -78,6 +93,17 @@ pub(super) fn config_file() -> Option<PathBuf> {
     dirs::config_dir().map(|folder| folder.join("agents").join("config.toml"))
 }
 
+/// Where the hook keeps its notes on each run of a coding agent.
+pub(super) fn sessions_folder() -> Option<PathBuf> {
+    dirs::state_dir().or_else(dirs::data_local_dir).map(|folder| folder.join("agents").join("sessions"))
+}
+
+/// A host's folder in the user's home, such as `~/.claude`.
+pub(super) fn user_folder(host: Host) -> Option<PathBuf> {
+    let (name, named_by) = host.adapter().user_folder;
+    named_by.and_then(variable).map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(name)))
+}
+
 impl Settings {
     pub(super) fn load() -> Result<Self> {
         let file = config_file().map(Self::from_file).transpose()?.unwrap_or_default();
@@ -92,6 +118,8 @@ impl Settings {
             context: file.context,
             context_budget: number("AGENTS_CONTEXT_BUDGET", "bytes")?.or(file.context_budget),
             timeout: number("AGENTS_TIMEOUT", "seconds")?.or(file.timeout),
+            check_timeout: number("AGENTS_CHECK_TIMEOUT", "seconds")?.or(file.check_timeout),
+            record: switch("AGENTS_RECORD")?.or(file.record),
         })
     }
 
@@ -125,6 +153,20 @@ impl Settings {
         Ok(Location::Sqlite(folder.join("agents").join("agents.db")))
     }
 
+    pub(super) fn names_database(&self) -> bool {
+        self.database_url.is_some()
+    }
+
+    pub(super) fn records(&self) -> bool {
+        self.record.unwrap_or(true)
+    }
+
+    /// Where the programs of `succeeds` checks run; nowhere if this process is one of them.
+    pub(super) fn testbed(&self, root: &str, at_most: Duration) -> Option<Arc<Testbed>> {
+        let limit = Duration::from_secs(self.check_timeout.unwrap_or(DEFAULT_CHECK_TIMEOUT_SECONDS).into());
+        variable(WITHIN_CHECK).is_none().then(|| Testbed::at(root, limit.min(at_most)))
+    }
+
     pub(super) fn timeout(&self) -> Result<Duration> {
         let seconds = self.timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
         let is_sane = seconds > 0.0 && seconds <= 86_400.0;
@@ -146,11 +188,10 @@ impl Settings {
         let cache = named.or_else(dirs::cache_dir).ok_or_else(|| {
             Failure::failed("there is no home folder for the embedded model").hint("set XDG_CACHE_HOME")
         })?;
-        let is_on = |value: String| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase());
         let hub = Hub {
             endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| HUB.to_owned()),
             token: variable("HF_TOKEN"),
-            is_offline: variable("HF_HUB_OFFLINE").is_some_and(is_on),
+            is_offline: matches!(switch("HF_HUB_OFFLINE"), Ok(Some(true))),
         };
         Embedded::new(which, hub, &cache.join("agents").join("models"), self.timeout()?).map_err(Failure::from)
     }

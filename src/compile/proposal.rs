@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::eligibility::{keeps_its_examples, seal};
 use crate::check::{self, CheckError};
-use crate::invariant::{Check, Example, Invariant, NewInvariant, Scope, one_or_many};
+use crate::evaluate::severity_of;
+use crate::invariant::{Check, Example, Invariant, NewInvariant, Scope, Severity, one_or_many};
 use crate::llm::json_objects;
 
 /// A person has to review it, and every start of the hook reads it.
@@ -99,6 +100,10 @@ impl Proposal {
     /// The rule with this draft. The error is for the model.
     pub(super) fn applied_to(&self, rule: &Invariant) -> Result<NewInvariant, String> {
         let mut new = rule.definition();
+        // After the first draft, a rule that blocks does so because a person said it.
+        if rule.severity == Severity::Block && rule.details.drafted.is_none() {
+            new.severity = severity_of(&rule.text);
+        }
         let details = &mut new.details;
         if !keeps_its_examples(details) {
             (details.breaks, details.keeps) = Default::default();

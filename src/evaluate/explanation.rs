@@ -1,6 +1,6 @@
 //! What decides an invariant, for its author.
 
-use crate::invariant::Invariant;
+use crate::invariant::{Invariant, Severity};
 use crate::reader::Reading;
 
 #[derive(Debug, serde::Serialize)]
@@ -37,4 +37,9 @@ pub(crate) fn explain(invariant: &Invariant) -> Explanation {
         gives_leave: summary.gives_leave,
         is_checked_offline: has_sure_check || (checks.is_empty() && reader_blocks),
     }
+}
+
+/// The severity that a rule's words ask for, where nobody has chosen one.
+pub(crate) fn severity_of(text: &str) -> Severity {
+    if Reading::of(text).yields_to_consent() { Severity::Ask } else { Severity::Block }
 }

@@ -7,13 +7,15 @@ mod listed;
 mod own_file;
 mod patching;
 mod rule;
+mod unreadable;
 
 pub(crate) use carried::Carried;
-pub(crate) use explanation::{Explanation, explain};
+pub(crate) use explanation::{Explanation, explain, severity_of};
 pub(crate) use listed::announced;
 pub(crate) use own_file::RULES_FILE;
 pub(crate) use patching::PatchingError;
 use rule::Rules;
+pub(crate) use unreadable::{Unreadable, about_reading, opening};
 
 use crate::invariant::{Invariant, InvariantError, Report, Status, Verdict};
 use crate::reader;

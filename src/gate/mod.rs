@@ -10,25 +10,26 @@ mod operator;
 mod permit;
 mod policy;
 mod prompt;
+mod recording;
+mod waiving;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
 pub(crate) use asking::{Cost, side_by_side};
 pub(crate) use consulting::Consultant;
 pub(crate) use error::{Doubt, GateError, Stop};
 pub(crate) use operator::{Operator, Unattended};
-pub(crate) use policy::{Judge, Policy};
+pub(crate) use policy::{Door, Judge, Policy};
 pub(crate) use prompt::{Prompt, Text};
 
-use crate::evaluate::InvariantEvaluator;
+use crate::evaluate::{InvariantEvaluator, about_reading};
 use crate::id::Id;
-use crate::invariant::{Invariant, Report, Status, Verdict};
+use crate::invariant::{Excuse, Invariant, Report, Status, Verdict};
 use crate::judge::{Question, Selection, batches, is_appealable};
 use crate::llm::{Model, Reply};
-use crate::store::{Action, Store};
+use crate::store::{EventKind, Store};
 use crate::subject::Subject;
-use crate::text::excerpt;
 
 pub(crate) struct Gate<'a> {
     pub(crate) store: &'a mut Store,
@@ -40,7 +41,10 @@ pub(crate) struct Gate<'a> {
     cleared: FxHashSet<[u8; 32]>,
     /// For each invariant, the most telling of its verdicts on the texts that got through.
     summary: Report,
-    waived: FxHashSet<Id>,
+    /// The invariants that are waived for the rest of the run: by `--force`, or by a waiver that it has used up.
+    waived: FxHashMap<Id, Option<Excuse>>,
+    /// What has been recorded, so that a draft and its corrections count as one.
+    recorded: FxHashSet<(Id, EventKind)>,
 }
 
 impl<'a> Gate<'a> {
@@ -52,7 +56,8 @@ impl<'a> Gate<'a> {
             rules: None,
             cleared: FxHashSet::default(),
             summary: Report::default(),
-            waived: FxHashSet::default(),
+            waived: FxHashMap::default(),
+            recorded: FxHashSet::default(),
         }
     }
 
@@ -80,9 +85,28 @@ impl<'a> Gate<'a> {
 
     /// Lets a subject through, with a waiver if need be, or stops it.
     pub(crate) fn clear(&mut self, name: &str, subject: Subject<'_>) -> Result<Report, GateError> {
+        Ok(self.clear_all(&[(name, subject)])?.pop().unwrap_or_default())
+    }
+
+    /// The same for the parts of one act, which use up a waiver only if all of them get through.
+    pub(crate) fn clear_all(&mut self, parts: &[(&str, Subject<'_>)]) -> Result<Vec<Report>, GateError> {
+        loop {
+            let reports =
+                parts.iter().map(|(name, subject)| self.pass(name, *subject)).collect::<Result<Vec<_>, _>>()?;
+            // Where another process has used the waiver meanwhile, the next round goes without it.
+            if self.use_up_waivers(&reports)? {
+                self.record(reports.iter().flat_map(|report| &report.verdicts));
+                parts.iter().zip(&reports).for_each(|((_, subject), report)| self.remember(*subject, report));
+                return Ok(reports);
+            }
+        }
+    }
+
+    fn pass(&mut self, name: &str, subject: Subject<'_>) -> Result<Report, GateError> {
         let report = self.evaluate(name, subject)?;
-        let stop = |report| Stop::new(name, subject, report);
-        if report.is_blocked() {
+        let (door, stop) = (self.policy.door, |report| Stop::new(name, subject, report));
+        if door.stops(&report) {
+            self.record(report.blocking().filter(|verdict| !door.asks(verdict)));
             return Err(GateError::Blocked(stop(report)));
         }
         if self.policy.strict && !report.is_decided() {
@@ -94,6 +118,10 @@ impl<'a> Gate<'a> {
             };
             return Err(GateError::Undecided { stop: stop(report), why });
         }
+        Ok(report)
+    }
+
+    fn remember(&mut self, subject: Subject<'_>, report: &Report) {
         if let Subject::Prose(text) = subject {
             self.cleared.insert(Sha256::digest(text).into());
         }
@@ -108,7 +136,6 @@ impl<'a> Gate<'a> {
                 *new = old;
             }
         }
-        Ok(report)
     }
 
     fn evaluate(&mut self, name: &str, subject: Subject<'_>) -> Result<Report, GateError> {
@@ -126,8 +153,8 @@ impl<'a> Gate<'a> {
 
     /// Puts the reader's blocks to the judge, unless another block would stand anyway.
     fn appeal(&mut self, name: &str, subject: Subject<'_>, report: &mut Report) -> Result<(), GateError> {
-        self.apply_waivers(report);
         let Some(judge) = self.policy.judge.clone().filter(|judge| judge.hears_appeals) else { return Ok(()) };
+        self.apply_waivers(subject, report)?;
         for questions in batches(report, subject, Selection::Appeals) {
             if report.blocking().all(is_appealable)
                 && let Some(doubt) = self.ask(&judge, &questions, name, subject, report)?
@@ -183,6 +210,9 @@ impl<'a> Gate<'a> {
     fn refresh(&mut self) -> Result<&InvariantEvaluator, GateError> {
         let mut invariants = self.store.invariants().effective_for(self.policy.owner)?;
         invariants.extend(self.policy.inline.iter().chain(&self.policy.shared).cloned());
+        if matches!(self.policy.door, Door::Hook { only_reads: true, .. }) {
+            invariants = invariants.into_iter().filter_map(about_reading).collect();
+        }
         let rules = match self.rules.take().filter(|(known, _)| *known == invariants) {
             Some(unchanged) => unchanged,
             None => {
@@ -191,41 +221,5 @@ impl<'a> Gate<'a> {
             }
         };
         Ok(&self.rules.insert(rules).1)
-    }
-
-    /// Applies this run's waivers, and asks for more. Returns whether nothing blocks any longer.
-    fn settle(&mut self, name: &str, subject: Subject<'_>, report: &mut Report) -> Result<bool, GateError> {
-        self.apply_waivers(report);
-        if !report.is_blocked() {
-            return Ok(true);
-        }
-        let stop = Stop::new(name, subject, report.clone());
-        if !stop.is_waivable() || !self.operator.waives(&stop) {
-            return Ok(false);
-        }
-        let (reason, owner) = (self.policy.waiver_reason.as_deref(), self.policy.owner);
-        self.store.write(|store| {
-            report.blocking().try_for_each(|verdict| {
-                let words = verdict.evidence.as_ref().map_or(&verdict.reason, |evidence| &evidence.text);
-                let whose = owner.source_id().map(|id| format!(" of {} {id}", owner.scope())).unwrap_or_default();
-                store.log_invariant(
-                    Action::Waived,
-                    &verdict.invariant,
-                    reason,
-                    Some(format!("for the {name}{whose}: {}", excerpt(words, 200))),
-                )
-            })
-        })?;
-        self.waived.extend(report.blocking().map(|verdict| verdict.invariant.id));
-        self.apply_waivers(report);
-        Ok(true)
-    }
-
-    fn apply_waivers(&self, report: &mut Report) {
-        let waived = report
-            .verdicts
-            .iter_mut()
-            .filter(|verdict| self.waived.contains(&verdict.invariant.id) && !verdict.invariant.locked);
-        waived.for_each(|verdict| verdict.status = Status::Waived);
     }
 }

@@ -15,6 +15,23 @@ pub(crate) enum Act {
     PlanFile(PathBuf),
     /// A plan is put up for approval, and the host does not say what it is.
     UnseenPlan,
-    /// A tool that changes nothing, or one that we do not know.
+    Read(Opening),
+    /// A tool that opens no file, or one that we do not know.
     Other,
+}
+
+/// Opening a file, or searching the text of files and folders.
+#[derive(Debug, Default)]
+pub(crate) struct Opening {
+    /// With none, the folder that the agent is in.
+    pub(super) paths: Vec<String>,
+    /// Which files of a folder are searched.
+    pub(super) glob: Option<String>,
+    pub(super) pattern: Option<String>,
+}
+
+impl Act {
+    pub(super) fn open(path: String) -> Self {
+        Self::Read(Opening { paths: vec![path], ..Opening::default() })
+    }
 }

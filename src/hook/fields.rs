@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::act::{Act, Opening};
 use super::error::{HookError, Result};
 use crate::repo::Replacement;
 
@@ -35,7 +36,7 @@ impl<'a> Fields<'a> {
         self.value == true || self.value.as_u64().is_some_and(|count| count > 1)
     }
 
-    fn error(&self, problem: impl Into<String>) -> HookError {
+    pub(super) fn error(&self, problem: impl Into<String>) -> HookError {
         HookError::Field { key: self.key_path.clone(), problem: problem.into() }
     }
 
@@ -71,22 +72,31 @@ impl<'a> Fields<'a> {
         Self { value: &self.value[0], key_path: format!("{}[0]", self.key_path) }
     }
 
-    /// The name of the tool. Another host's event has tools that we would not know, and so would let through.
-    pub(super) fn tool(&self, event: &str) -> Result<String> {
-        let named = self.get("hook_event_name");
-        match named.optional()? {
-            Some(other) if !other.eq_ignore_ascii_case(event) => {
-                Err(named.error(format!("is {:?}, and this hook is for {event}", crate::text::excerpt(&other, 40))))
-            }
-            _ => self.get("tool_name").name(),
+    /// A string or a list of them, or none.
+    pub(super) fn names(&self) -> Result<Vec<String>> {
+        if self.value.is_array() {
+            self.items()?.iter().map(Self::name).collect()
+        } else {
+            Ok(Vec::from_iter(self.optional()?))
         }
     }
 
-    /// The `old_string` and `new_string` that all hosts use for an edit.
+    pub(super) fn tool(&self) -> Result<String> {
+        self.get("tool_name").name()
+    }
+
+    /// The input of a search tool, whose place and glob each host names differently.
+    pub(super) fn search(&self, place: &str, glob: [&str; 2]) -> Result<Act> {
+        let (paths, glob, pattern) =
+            (self.get(place).names()?, self.either(glob).optional()?, self.get("pattern").optional()?);
+        Ok(Act::Read(Opening { paths, glob, pattern }))
+    }
+
+    /// The old and the new text of an edit.
     pub(super) fn replacement(&self) -> Result<Replacement> {
         Ok(Replacement {
-            old: self.get("old_string").text()?,
-            new: self.get("new_string").text()?,
+            old: self.either(["old_string", "old_str"]).text()?,
+            new: self.either(["new_string", "new_str"]).text()?,
             everywhere: ["replace_all", "allow_multiple", "expected_replacements"]
                 .iter()
                 .any(|key| self.get(key).is_on()),

@@ -16,6 +16,8 @@ use crate::shell::{Access, Invocation};
 use crate::store::{Location, Store};
 
 const DATABASE: &str = "the database of the invariants";
+const SWITCH: &str = "which can switch the hook off";
+const NOTES: &str = "where the hook keeps its notes";
 const SHARED_RULES: &str = "which holds the repository's invariants";
 
 /// What an agent may not touch, whatever the invariants are.
@@ -27,6 +29,10 @@ pub(crate) struct Guard<'a> {
     pub(crate) database: Location,
     /// The user's config file, which can name another database.
     pub(crate) config: Option<PathBuf>,
+    /// Where the hook keeps its notes.
+    pub(crate) sessions: Option<PathBuf>,
+    /// Each host's folder in the user's home.
+    pub(crate) user_folders: Vec<(Host, PathBuf)>,
     /// The tops of the checkouts that the work answers to.
     pub(crate) roots: Vec<&'a str>,
 }
@@ -44,7 +50,8 @@ impl Guard<'_> {
                 return Ok(Some(format!("may change {RULES_FILE}, {SHARED_RULES}")));
             }
         }
-        Ok(self.changed_file(work))
+        let marker = if work.may_add_marker() { work.new_marker(&rules.of(self.owner)?) } else { None };
+        Ok(marker.or_else(|| self.changed_file(work)))
     }
 
     fn changed_file(&self, work: &Work) -> Option<String> {
@@ -54,34 +61,43 @@ impl Guard<'_> {
             (if change.kind == ChangeKind::Delete { Access::Delete } else { Access::Write }, written)
         });
         let touched: Vec<_> = by_command.chain(by_edit).filter(|(access, _)| access.changes()).collect();
-        let kept = if touched.is_empty() { Vec::new() } else { self.files(work) };
+        let kept = if touched.is_empty() { Vec::new() } else { self.files() };
         touched.into_iter().find_map(|(access, path)| {
             if path.contains(DATABASE_VARIABLE) {
                 return Some(format!("changes {DATABASE}"));
             }
             let path = work.start.absolute(path);
             let path = if access == Access::Delete { real_entry(&path) } else { real(&path) };
+            if self.sessions.as_ref().is_some_and(|all| Path::new(&path).starts_with(real(&absolute(all)))) {
+                return Some(format!("changes {path}, {NOTES}"));
+            }
             let (file, what) = kept.iter().find(|(file, _)| reaches(access, &path, file))?;
             Some(format!("changes {file}, {what}"))
         })
     }
 
     /// Each file that must stay as it is, with what it is.
-    fn files(&self, work: &Work) -> Vec<(String, &'static str)> {
-        let absolute = |path: &Path| paths::join("", &std::path::absolute(path).unwrap_or_default().to_string_lossy());
+    fn files(&self) -> Vec<(String, &'static str)> {
         let mut files: Vec<_> = self.roots.iter().map(|root| (paths::join(root, RULES_FILE), SHARED_RULES)).collect();
-        for folder in self.roots.iter().copied().chain(work.start.home.as_deref()) {
-            for adapter in Host::ALL.map(Host::adapter) {
-                let names = adapter.switches.iter().chain([&adapter.settings]);
-                files.extend(names.map(|name| (paths::join(folder, name), "which can switch the hook off")));
-            }
+        let names = |host: Host| host.adapter().switches.iter().copied().chain([host.adapter().settings]);
+        for root in &self.roots {
+            files.extend(Host::ALL.into_iter().flat_map(names).map(|name| (paths::join(root, name), SWITCH)));
         }
+        for (host, folder) in &self.user_folders {
+            let own = names(*host).filter_map(|name| name.split_once('/'));
+            files.extend(own.map(|(_, name)| (absolute(&folder.join(name)), SWITCH)));
+        }
+        files.extend(self.sessions.iter().map(|folder| (absolute(folder), NOTES)));
         files.extend(self.config.iter().map(|file| (absolute(file), "which says where the invariants are")));
         if let Location::Sqlite(file) = &self.database {
             files.push((absolute(file), DATABASE));
         }
         files.into_iter().flat_map(|(file, what)| [(real_entry(&file), what), (real(&file), what)]).collect()
     }
+}
+
+fn absolute(path: &Path) -> String {
+    paths::join("", &std::path::absolute(path).unwrap_or_default().to_string_lossy())
 }
 
 /// Whether a command that we cannot follow is handed the repository's file of rules, or its folder.

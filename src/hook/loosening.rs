@@ -12,7 +12,7 @@ const SETS_ASIDE: &str = "adds a rule that could set an invariant aside";
 const UNLISTED: &str = "runs a command of `agents` that is not known to leave the invariants as strict as they are";
 
 /// The commands that change no invariant, whatever their operands. A command that is added later is not among them.
-const HARMLESS: [&[&str]; 26] = [
+const HARMLESS: [&[&str]; 23] = [
     &["actions"],
     &["check"],
     &["completions"],
@@ -21,6 +21,7 @@ const HARMLESS: [&[&str]; 26] = [
     &["log"],
     &["man"],
     &["replay"],
+    &["report"],
     &["resume"],
     &["run"],
     &["strategize"],
@@ -28,10 +29,6 @@ const HARMLESS: [&[&str]; 26] = [
     &["db", "status"],
     &["db", "migrate"],
     &["hook", "install"],
-    &["hook", "claude"],
-    &["hook", "codex"],
-    &["hook", "cursor"],
-    &["hook", "gemini"],
     &["invariant", "export"],
     &["invariant", "list"],
     &["invariant", "show"],
@@ -49,7 +46,7 @@ pub(super) struct Rules<'a> {
 }
 
 impl Rules<'_> {
-    fn of(&mut self, owner: Owner) -> Result<Vec<Invariant>, StoreError> {
+    pub(super) fn of(&mut self, owner: Owner) -> Result<Vec<Invariant>, StoreError> {
         match self.store.invariants().effective_for(owner) {
             // The command will fail by itself.
             Err(StoreError::UnknownPlan(_)) => Ok(Vec::new()),
@@ -84,12 +81,15 @@ pub(super) fn of(run: &Invocation, rules: &mut Rules<'_>) -> Result<Option<&'sta
         ["invariant", "add", ref texts @ ..] => adds_exception(run, texts, rules)?.then_some(SETS_ASIDE),
         ["invariant", "import", ..] => (!run.has("--dry-run")).then_some("can replace or remove invariants"),
         ["plan", verb @ ("new" | "use" | "remove"), ref rest @ ..] => plan(verb, rest, rules)?,
+        ["allow"] if run.has("--list") => None,
+        ["allow", ..] => Some("grants or ends a waiver"),
         ["invariant", "remove", ..] => Some("removes an invariant"),
         ["project", "remove", ..] => Some("removes a project with its invariants"),
         ["project", "use" | "link", ..] => Some("changes which invariants apply to a folder"),
         ["plan", "accept", ..] => Some("records a person's decision on a strategy"),
         ["db", "rollback", ..] => Some("drops tables of the database of the invariants"),
         ["hook", "uninstall", ..] => Some("switches the hook off"),
+        ["hook", ..] => Some("calls the hook itself, which could make it forget what has changed"),
         _ => Some(UNLISTED),
     })
 }

@@ -1,28 +1,102 @@
 //! The JSON that a host sends. Opens no file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::act::Act;
 use super::error::Result;
 use super::fields::Fields;
-use super::hosts::Host;
+use super::hosts::{Host, Moment};
+use super::links::real;
+use crate::paths;
+use crate::text::excerpt;
 
 pub(crate) struct Payload {
-    /// Who sent it. Cursor also runs the hooks in Claude Code's settings, with payloads of its own.
+    /// Who sent it. Cursor and Copilot also run the hooks in Claude Code's settings, with payloads of their own.
     pub(crate) host: Host,
+    /// None for an event that we do not know.
+    pub(crate) moment: Option<Moment>,
     value: Value,
 }
 
+/// Where a host keeps what is its own.
+pub(crate) struct HostFolders {
+    /// As `~/.claude`.
+    pub(crate) user: Option<PathBuf>,
+    /// Where the host names one for this session.
+    pub(crate) plans: Option<PathBuf>,
+}
+
 impl Payload {
-    pub(crate) fn parse(host: Host, text: &str) -> Result<Self> {
+    pub(crate) fn parse(named: Host, text: &str, is_under_copilot: bool) -> Result<Self> {
         let value: Value = serde_json::from_str(text)?;
-        Ok(Self { host: if value.get("cursor_version").is_some() { Host::Cursor } else { host }, value })
+        let has = |key| value.get(key).is_some();
+        let is_copilots = has("timestamp") && (is_under_copilot || has("stop_reason") || !has("transcript_path"));
+        let host = match named {
+            _ if has("cursor_version") => Host::Cursor,
+            Host::Claude if is_copilots => Host::Copilot,
+            _ => named,
+        };
+        Ok(Self { host, moment: moment(host, &Fields::of(&value))?, value })
     }
 
-    /// The session's folder, and the act. `plans` is the folder in which the host keeps its plans.
-    pub(crate) fn read(&self, plans: Option<&Path>) -> Result<(String, Act)> {
-        (self.host.adapter().read)(&Fields::of(&self.value), plans)
+    pub(crate) fn session_id(&self) -> Option<&str> {
+        self.value["session_id"].as_str().filter(|id| !id.is_empty())
+    }
+
+    /// Why a session starts, such as `resume`.
+    pub(crate) fn source(&self) -> Option<&str> {
+        self.value["source"].as_str()
+    }
+
+    pub(crate) fn prompt(&self) -> &str {
+        self.value["prompt"].as_str().unwrap_or_default()
+    }
+
+    /// Where the agent is.
+    pub(crate) fn folder(&self) -> Result<String> {
+        let payload = Fields::of(&self.value);
+        if self.host != Host::Cursor {
+            return payload.get("cwd").name();
+        }
+        let folder =
+            payload.get("cwd").optional()?.map_or_else(|| payload.get("workspace_roots").first().name(), Ok)?;
+        // On Windows a root is written as in a URL: `/c:/shop`.
+        let drive = folder.strip_prefix('/').filter(|rest| rest.get(1..3) == Some(":/")).map(str::to_owned);
+        Ok(drive.unwrap_or(folder))
+    }
+
+    /// Writing a plan or a note in the host's own folder is no act on the project. The plan is checked when it is put up.
+    /// `stop_follows` is whether all that the agent changes will be checked when it stops.
+    pub(crate) fn act(&self, folders: &HostFolders, stop_follows: bool) -> Result<Act> {
+        let adapter = self.host.adapter();
+        let act = (adapter.read)(&Fields::of(&self.value), folders.plans.as_deref())?;
+        let Act::Edit(path, _) = &act else { return Ok(act) };
+        let (file, user) = (real(&paths::join(&self.folder()?, path)), folders.user.iter());
+        let mut own =
+            user.flat_map(|user| adapter.notes.iter().map(|name| user.join(name))).chain(folders.plans.clone());
+        let is_inside = own.any(|folder| Path::new(&file).starts_with(real(&folder.to_string_lossy())));
+        // In plan mode Gemini puts a bare name into its folder of plans, and nothing tells a hook the mode. If the file
+        // lands in the project after all, the stop finds it.
+        let is_bare = !path.contains(['/', '\\']) && !Path::new(&file).exists();
+        let is_own =
+            is_inside || (is_bare && folders.plans.as_deref().is_some_and(|plans| stop_follows || plans.is_dir()));
+        Ok(if is_own && path.ends_with(".md") { Act::Other } else { act })
+    }
+}
+
+fn moment(host: Host, payload: &Fields<'_>) -> Result<Option<Moment>> {
+    let field = payload.get("hook_event_name");
+    let Some(name) = field.optional()? else { return Ok(Some(Moment::Tool)) };
+    let on = |host: Host| host.adapter().moment_of(&name);
+    match on(host) {
+        None if host == Host::Cursor && name == "beforeShellExecution" => Ok(Some(Moment::Tool)),
+        // Another host has tools that we would not know here, and so would let through.
+        None if Host::ALL.into_iter().any(|other| on(other) == Some(Moment::Tool)) => {
+            let own = host.adapter().event(Moment::Tool);
+            Err(field.error(format!("is {:?}, and this hook is for {own}", excerpt(&name, 40))))
+        }
+        known => Ok(known),
     }
 }

@@ -1,21 +1,17 @@
-//! The hook's entry in a host's project settings. Works out the new text, and writes nothing.
+//! The hook's entries in a host's settings. Works out the new text, and writes nothing.
 
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
 use serde_json::{Value, json};
 
-use super::hosts::Host;
-use super::loosening;
-use crate::shell::{Folder, Script};
+use super::call::Call;
+use super::hosts::{Host, Moment};
 use crate::text::{self, MAX_TEXT_BYTES, TextError};
 
-/// How much longer than our own deadline a host is told to wait. When it gives up first, the act goes ahead.
-const GRACE: Duration = Duration::from_secs(10);
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
@@ -31,11 +27,6 @@ const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// How long the hook takes at most.
-pub(crate) fn deadline(judge: bool) -> Duration {
-    Duration::from_secs(if judge { 110 } else { 20 })
-}
-
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {problem}", path.display())]
 pub(crate) struct SettingsError {
@@ -47,7 +38,7 @@ type Result<T> = std::result::Result<T, SettingsError>;
 
 /// The hosts whose settings under `root` have the hook, and an error for each file that cannot be read.
 pub(crate) fn installed(root: &Path) -> Vec<Result<Host>> {
-    let look = |host| Ok(Settings::read(root, host)?.open()?.find().map(|_| host));
+    let look = |host| Ok(Settings::read(root, host)?.has_hook()?.then_some(host));
     Host::ALL.into_iter().filter_map(|host| look(host).transpose()).collect()
 }
 
@@ -58,7 +49,7 @@ pub(crate) struct Settings {
     text: String,
 }
 
-/// Settings that are being edited.
+/// Settings that are being edited, at one event.
 struct Opened {
     host: Host,
     root: CstRootNode,
@@ -67,9 +58,14 @@ struct Opened {
 }
 
 impl Settings {
-    /// A file that is missing or empty has no settings.
+    /// Those of the project at `root`.
     pub(crate) fn read(root: &Path, host: Host) -> Result<Self> {
-        let mut this = Self { path: root.join(host.adapter().settings), host, text: host.adapter().blank.to_owned() };
+        Self::at(root.join(host.adapter().settings), host)
+    }
+
+    /// A file that is missing or empty has no settings.
+    pub(crate) fn at(path: PathBuf, host: Host) -> Result<Self> {
+        let mut this = Self { path, host, text: host.adapter().blank.to_owned() };
         let bytes =
             match File::open(&this.path).map_err(TextError::Io).and_then(|file| text::read_bytes(file, MAX_TEXT_BYTES))
             {
@@ -87,7 +83,7 @@ impl Settings {
     }
 
     /// A text that the host could not read is an error.
-    fn open(&self) -> Result<Opened> {
+    fn open(&self, moment: Moment) -> Result<Opened> {
         let adapter = self.host.adapter();
         let text = self.text.trim_start_matches(BYTE_ORDER_MARK);
         let invalid = |error: &dyn std::fmt::Display| self.error(format!("not valid JSON: {error}"));
@@ -96,9 +92,9 @@ impl Settings {
             serde_json::from_str::<Value>(text).map_err(|error| invalid(&error))?;
         }
         let root = CstRootNode::parse(text, &JSON_WITH_COMMENTS).map_err(|error| invalid(&error))?;
-        let mut keys = ["hooks", adapter.event].into_iter();
+        let mut keys = ["hooks", adapter.event(moment)].into_iter();
         let way: Vec<_> = std::iter::successors(root.value(), |last| member(last, keys.next()?)).collect();
-        let event = format!("`hooks.{}` is not an array", adapter.event);
+        let event = format!("`hooks.{}` is not an array", adapter.event(moment));
         let problems = ["the top level is not an object", "`hooks` is not an object", &event];
         let fits =
             |depth, node: &CstNode| if depth < 2 { node.as_object().is_some() } else { node.as_array().is_some() };
@@ -126,31 +122,55 @@ impl Settings {
         self.text == self.host.adapter().blank
     }
 
-    /// With the hook. One that is there stays as its user has tuned it, unless it lacks the judge that is asked for.
+    pub(super) fn value(&self) -> Result<Value> {
+        Ok(self.open(Moment::Tool)?.root.value().and_then(|top| top.to_serde_value()).unwrap_or_default())
+    }
+
+    pub(crate) fn has_hook(&self) -> Result<bool> {
+        Ok(self.open(Moment::Tool)?.find().is_some())
+    }
+
+    /// Whether it has every entry that this version installs.
+    pub(super) fn is_up_to_date(&self) -> Result<bool> {
+        Ok(self.with_hook(false)?.text == self.text)
+    }
+
+    /// With the hook at every event. Entries stay as their user has tuned them, unless they lack a flag; then they are
+    /// written anew around the same command.
     pub(crate) fn with_hook(&self, judge: bool) -> Result<Self> {
-        let (opened, adapter) = (self.open()?, self.host.adapter());
-        if let Some((_, script)) = opened.find() {
-            let is_enough = !judge || script.invocations.iter().any(|run| run.has("--judge"));
-            return if is_enough { Ok(self.clone()) } else { self.without_hook()?.with_hook(judge) };
+        let present = self.open(Moment::Tool)?.find().map(|(_, call)| call).filter(|call| call.is_alone);
+        let call = present.clone().unwrap_or_else(|| Call::plain(self.host)).completed(self.host, judge);
+        let start = if present.is_some_and(|present| present != call) { self.without_hook()? } else { self.clone() };
+        self.host.adapter().events.iter().try_fold(start, |settings, (moment, _)| settings.with_entry(*moment, &call))
+    }
+
+    fn with_entry(self, moment: Moment, call: &Call) -> Result<Self> {
+        let (opened, adapter) = (self.open(moment)?, self.host.adapter());
+        if opened.find().is_some() {
+            return Ok(self);
         }
-        let command = format!("agents hook {}{}", adapter.name, if judge { " --judge" } else { "" });
-        let entry = (adapter.entry)(&command, (deadline(judge) + GRACE).as_secs());
+        let (event, entry) = (adapter.event(moment), (adapter.entry)(moment, &call.line, call.timeout(moment)));
         let top = opened.root.object_value_or_set();
         match (opened.way.get(1).and_then(CstNode::as_object), opened.way.get(2).and_then(CstNode::as_array)) {
-            (_, Some(event)) => drop(event.append(input(entry))),
-            (Some(hooks), None) => drop(hooks.append(adapter.event, input(json!([entry])))),
-            (None, None) => drop(top.append("hooks", input(json!({adapter.event: [entry]})))),
+            (_, Some(entries)) => drop(entries.append(input(entry))),
+            (Some(hooks), None) => drop(hooks.append(event, input(json!([entry])))),
+            (None, None) => drop(top.append("hooks", input(json!({event: [entry]})))),
         }
         Ok(self.changed(&opened))
     }
 
     /// Without the hook, and without the arrays and objects that held nothing else.
     pub(crate) fn without_hook(&self) -> Result<Self> {
+        let mut events = self.host.adapter().events.iter().rev();
+        events.try_fold(self.clone(), |settings, (moment, _)| settings.without_entries(*moment))
+    }
+
+    fn without_entries(&self, moment: Moment) -> Result<Self> {
         /// How deep the handlers of an entry are. Its matcher means nothing without them.
         const GROUP: usize = 5;
-        let opened = self.open()?;
-        while let Some((mut nodes, script)) = opened.find() {
-            if script.invocations.windows(2).any(|pair| pair[0].span != pair[1].span) {
+        let opened = self.open(moment)?;
+        while let Some((mut nodes, call)) = opened.find() {
+            if !call.is_alone {
                 let (problem, line) =
                     ("the hook shares its command with other programs", nodes.last().map_or(1, line_of));
                 return Err(self.error(format!("{problem}, so it has to be changed by hand at line {line}")));
@@ -172,18 +192,16 @@ impl Settings {
 
 impl Opened {
     /// The nodes from the top level down to the first handler that runs the hook, and its command.
-    fn find(&self) -> Option<(Vec<CstNode>, Script)> {
-        let words = ["hook", self.host.adapter().name];
+    fn find(&self) -> Option<(Vec<CstNode>, Call)> {
         let mut handlers = self.way.get(2)?.children_exclude_trivia_and_tokens().into_iter().flat_map(|entry| {
             let Some(group) = member(&entry, "hooks") else { return vec![vec![entry]] };
             let inner = group.children_exclude_trivia_and_tokens().into_iter();
             inner.map(|handler| vec![entry.clone(), group.clone(), handler]).collect()
         });
         handlers.find_map(|below| {
-            let command = member(below.last()?, "command")?.as_string_lit()?.decoded_value().ok()?;
-            let script = Script::parse(&command, &Folder::default());
-            let mut runs = script.invocations.iter().filter(|run| loosening::is_ours(run));
-            runs.any(|run| run.words.iter().take(2).eq(words)).then(|| ([self.way.clone(), below].concat(), script))
+            let command = ["command", "bash"].into_iter().find_map(|key| member(below.last()?, key))?;
+            let call = Call::parse(self.host, &command.as_string_lit()?.decoded_value().ok()?)?;
+            Some(([self.way.clone(), below].concat(), call))
         })
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::act::Act;
+use super::act::{Act, Opening};
 use super::error::{HookError, Result};
 use super::links::{real, real_entry, repository};
 use super::settings;
@@ -19,6 +19,8 @@ use crate::text::{self, MAX_TEXT_BYTES};
 pub(crate) struct Work {
     pub(crate) command: Option<String>,
     pub(crate) plan: Option<String>,
+    /// With absolute paths.
+    pub(super) opening: Option<Opening>,
     pub(super) script: Script,
     /// Each with the absolute path that its links lead to, beside the one that was written.
     pub(super) changes: Vec<(FileChange, String)>,
@@ -53,6 +55,11 @@ impl Work {
                 let path = PathBuf::from(work.absolute(&file.to_string_lossy()));
                 let plan = text::read_file(&path, MAX_TEXT_BYTES);
                 work.plan = Some(plan.map_err(|source| HookError::Read { path, source })?);
+            }
+            Act::Read(mut opening) => {
+                opening.paths.extend(opening.paths.is_empty().then(|| ".".to_owned()));
+                opening.paths = opening.paths.iter().map(|path| work.absolute(path)).collect();
+                work.opening = Some(opening);
             }
             Act::UnseenPlan | Act::Other => {}
         }
@@ -108,22 +115,54 @@ impl Work {
         for (change, written) in self.changes.iter().filter(|(change, _)| !is_foreign(&change.path)) {
             let path = paths::within(&root, &change.path).to_owned();
             let by_link = Some(paths::within(&root, written)).filter(|name| *name != path && !paths::is_absolute(name));
-            let from_home = self.start.home.as_deref().map(|home| paths::within(home, &path));
-            let in_home = from_home.filter(|rest| *rest != path).map(|rest| format!("~/{rest}"));
-            let others: Vec<_> = by_link.map(str::to_owned).into_iter().chain(in_home).collect();
+            let others: Vec<_> = by_link.map(str::to_owned).into_iter().chain(self.in_home(&path)).collect();
             let mut own = change.clone();
             (own.path, own.by_hand) = (path, true);
             named.push(own);
             named.extend(others.into_iter().map(|name| FileChange::new(name, change.kind, Default::default)));
         }
-        Change { files: named, is_whole: false }
+        Change { files: named, ..Change::default() }
     }
 
-    /// The repositories that it starts in or changes, which need not be the session's.
-    pub(crate) fn repositories(&self) -> Vec<PathBuf> {
+    fn in_home(&self, path: &str) -> Option<String> {
+        let rest = paths::within(self.start.home.as_deref()?, path);
+        (rest != path).then(|| format!("~/{rest}"))
+    }
+
+    /// An absolute path from `root` or, outside it, as it is and from the home folder.
+    pub(super) fn names_of(&self, root: &str, file: &str) -> Vec<String> {
+        let path = paths::within(&paths::join("", root), file).to_owned();
+        self.in_home(&path).into_iter().chain([path]).collect()
+    }
+
+    pub(crate) fn only_reads(&self) -> bool {
+        self.opening.is_some()
+    }
+
+    /// The files that it is known to change, from `root`.
+    pub(crate) fn changed_paths(&self, root: &str) -> Vec<String> {
+        self.changed().flat_map(|path| self.names_of(root, &self.start.absolute(path))).collect()
+    }
+
+    fn changed(&self) -> impl Iterator<Item = &String> {
         let by_command = self.script.invocations.iter().flat_map(|run| &run.files).filter(|file| file.access.changes());
-        let touched = self.changes.iter().map(|(change, _)| &change.path).chain(by_command.map(|file| &file.path));
-        let distinct: FxHashSet<_> = touched.chain([&self.start.current]).collect();
+        self.changes.iter().map(|(change, _)| &change.path).chain(by_command.map(|file| &file.path))
+    }
+
+    /// Every file that it names and every folder that it runs in, from `root`.
+    pub(crate) fn named_paths(&self, root: &str) -> Vec<String> {
+        let runs = &self.script.invocations;
+        let by_command = runs.iter().flat_map(|run| run.files.iter().map(|file| &file.path).chain([&run.folder]));
+        let opened = self.opening.iter().flat_map(|opening| &opening.paths);
+        let all = self.changes.iter().map(|(change, _)| &change.path).chain(opened).chain(by_command);
+        all.flat_map(|path| self.names_of(root, &self.start.absolute(path))).collect()
+    }
+
+    /// The repositories that it runs in, opens or changes, which need not be the session's.
+    pub(crate) fn repositories(&self) -> Vec<PathBuf> {
+        let folders = self.script.invocations.iter().map(|run| &run.folder).chain([&self.start.current]);
+        let opened = self.opening.iter().flat_map(|opening| &opening.paths);
+        let distinct: FxHashSet<_> = self.changed().chain(folders).chain(opened).collect();
         let top = |path: &String| repository(&self.start.absolute(path)).map(Path::to_owned);
         let mut tops: Vec<_> = distinct.into_iter().filter_map(top).collect();
         tops.sort();

@@ -11,4 +11,5 @@ pub(crate) use hit::{Certainty, Hit, Leave, MAX_HITS};
 pub use hit::{Evidence, Tier};
 pub use model::{Checks, Invariant, InvariantError, NewInvariant, Owner, Scope, Severity};
 pub(crate) use model::{text_key, timestamp};
+pub(crate) use verdict::Excuse;
 pub use verdict::{InvariantViolationError, Report, Status, Verdict};

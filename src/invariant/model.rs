@@ -82,13 +82,20 @@ pub enum Severity {
     Block,
     /// Report the violation and go on
     Warn,
+    /// Have a coding agent's host ask the user; elsewhere, stop the run
+    Ask,
 }
 
 impl Severity {
+    pub(crate) fn stricter(self, other: Self) -> Self {
+        if self == Self::Warn || other == Self::Block { other } else { self }
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Block => "block",
             Self::Warn => "warn",
+            Self::Ask => "ask",
         }
     }
 }

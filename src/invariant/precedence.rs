@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::hit::{Certainty, Hit, Leave, MAX_HITS, Tier};
-use super::model::{Invariant, Severity, text_key};
+use super::model::{Invariant, text_key};
 use super::verdict::{Status, Verdict};
 use crate::id::Id;
 
@@ -85,9 +85,7 @@ fn merge(mut invariants: Vec<Invariant>) -> Vec<Invariant> {
             continue;
         };
         first.locked |= invariant.locked;
-        if invariant.severity == Severity::Block {
-            first.severity = Severity::Block;
-        }
+        first.severity = first.severity.stricter(invariant.severity);
         first.overrides = first.overrides.or(invariant.overrides.filter(|_| first.id.is_stored()));
         first.details.source.take_if(|_| invariant.details.source.is_none());
         first.checks.extend(invariant.checks);

@@ -22,7 +22,7 @@ pub enum Status {
     Unverified,
     /// Set aside by an invariant of a higher scope.
     Overridden,
-    /// Set aside by a person, for one run.
+    /// Set aside by a person.
     Waived,
 }
 
@@ -64,6 +64,19 @@ pub struct Verdict {
     /// The invariant that set it aside.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub overridden_by: Option<Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) waiver: Option<Excuse>,
+}
+
+/// The waiver that a violation was let through by.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Excuse {
+    /// As in "waiver 3 of ada" or "a comment".
+    pub(crate) by: String,
+    pub(crate) reason: String,
+    /// For one in the database.
+    pub(crate) id: Option<Id>,
+    pub(crate) once: bool,
 }
 
 impl Verdict {
@@ -81,6 +94,7 @@ impl Verdict {
             evidence: None,
             more_evidence: Vec::new(),
             overridden_by: None,
+            waiver: None,
         }
     }
 
@@ -89,9 +103,18 @@ impl Verdict {
         Self { overridden_by: Some(winner.id), ..Self::new(invariant, Status::Overridden, Some(decided_by), reason) }
     }
 
+    pub(crate) fn waive(&mut self, excuse: Excuse) {
+        self.reason = format!("by {}: {}", excuse.by, excuse.reason);
+        (self.status, self.waiver) = (Status::Waived, Some(excuse));
+    }
+
+    pub(crate) fn places(&self) -> impl Iterator<Item = &Evidence> {
+        self.evidence.iter().chain(&self.more_evidence)
+    }
+
     /// Whether it stops the run.
     pub fn blocks(&self) -> bool {
-        self.status == Status::Violated && self.invariant.severity == Severity::Block
+        self.status == Status::Violated && self.invariant.severity != Severity::Warn
     }
 
     /// Whether it is a violation or a suspicion of one.
@@ -111,7 +134,8 @@ impl Verdict {
             evidence.and_then(|evidence| evidence.line).map_or(finding.clone(), |line| finding.on_line(line))
         };
         places
-            .filter(|_| self.objects())
+            // Whoever reviews a change should see what was waived in it.
+            .filter(|_| self.objects() || self.waiver.is_some())
             .map(|evidence| (evidence.and_then(|evidence| evidence.file.as_deref()), placed(evidence)))
             .collect()
     }

@@ -7,6 +7,7 @@ use super::pairing::rewordings;
 use super::seen::{self, of_reach, of_words};
 use super::sources::{InstructionFile, Sources};
 use crate::compile::is_as_drafted;
+use crate::evaluate::severity_of;
 use crate::invariant::{Details, Invariant, NewInvariant, text_key};
 use crate::rulefile::{Draft, FileError, Passage, Seen, free_name};
 
@@ -208,7 +209,8 @@ impl<'a> Matching<'a> {
             let name = free_name(&text, |name| names.contains(name));
             let details =
                 Details { source: Some(self.sources[spot.0].path.clone()), paths, except, ..Details::default() };
-            let rule = Invariant::shared(&name, NewInvariant { details, ..NewInvariant::new(&text) }, false);
+            let new = NewInvariant { details, severity: severity_of(&text), ..NewInvariant::new(&text) };
+            let rule = Invariant::shared(&name, new, false);
             self.updates.push(Update { kind: UpdateKind::Added, line: Some(line), old: None, rule, remark: None });
             names.insert(name);
         }

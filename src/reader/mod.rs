@@ -12,6 +12,7 @@ mod rule;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod traits;
 
 pub(crate) use approach::Approach;
 pub(crate) use hits::Superior;

@@ -61,10 +61,8 @@ fn verdicts(evaluator: &InvariantEvaluator, example: &Example) -> Result<Vec<Ver
     let files = files.map(|(path, before, after)| {
         FileChange::between(crate::paths::join("", path), before.as_deref(), after.as_deref())
     });
-    let (change, folder) = (
-        Change { files: files.collect(), is_whole: true },
-        Folder { branch: example.branch.clone(), ..Folder::default() },
-    );
+    let (change, folder) =
+        (Change::whole(files.collect()), Folder { branch: example.branch.clone(), ..Folder::default() });
     let text = normalize(example.command.as_deref().or(example.plan.as_deref()).unwrap_or_default());
     let subject = match (&example.command, &example.plan) {
         (Some(_), _) => Subject::Command(&text, &folder),

@@ -85,7 +85,7 @@ fn record(git: &Git, rule: &Invariant, outcomes: &[(Commit, Vec<Verdict>)]) -> R
     let ids = outcomes.iter().map(|(commit, _)| &*commit.id);
     let first_older = if own.is_empty() { None } else { age::first_older(git, rule, ids) };
     let hits = own.iter().flat_map(|&(age, commit, verdict)| {
-        verdict.evidence.iter().chain(&verdict.more_evidence).map(move |evidence| PastHit {
+        verdict.places().map(move |evidence| PastHit {
             commit: commit.id.clone(),
             file: evidence.file.clone(),
             line: evidence.line,

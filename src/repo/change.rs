@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 
+use super::testbed::Testbed;
 use super::text::{FileText, Piece};
 pub(crate) use crate::paths::ChangeKind;
 
@@ -14,6 +15,14 @@ pub(crate) struct Change {
     pub(crate) files: Vec<FileChange>,
     /// Whether this is all of a piece of work, as a commit is. One edit is not.
     pub(crate) is_whole: bool,
+    /// Where its result lies on disk, if programs may be run on that.
+    pub(crate) testbed: Option<Arc<Testbed>>,
+}
+
+impl Change {
+    pub(crate) fn whole(files: Vec<FileChange>) -> Self {
+        Self { files, is_whole: true, testbed: None }
+    }
 }
 
 type Texts = LazyLock<(FileText, FileText), Box<dyn FnOnce() -> (FileText, FileText) + Send>>;

@@ -20,6 +20,11 @@ pub(crate) struct WorkingCopy {
 }
 
 impl WorkingCopy {
+    /// What all its clones have in common, as far as that can be told.
+    pub(crate) fn identity(&self) -> &str {
+        self.remote.as_deref().unwrap_or(&self.home)
+    }
+
     /// A folder outside any repository.
     pub(crate) fn plain(path: &str) -> Self {
         Self { root: path.into(), checkout: path.into(), home: path.into(), remote: None, is_repository: false }

@@ -11,6 +11,7 @@ use tempfile::TempDir;
 
 use super::change::{Change, ChangeKind, FileChange};
 use super::git::{Git, RepoError, Result, run};
+use super::log::{Logged, logged};
 use super::text::FileText;
 use super::tree::{State, Tree, file_bytes};
 
@@ -64,6 +65,26 @@ impl Comparison {
         Tree { git: self.git.clone(), state: State::Commit(self.named.clone()) }
     }
 
+    /// Whether the files on disk are as the change leaves them, untracked ones aside.
+    pub(crate) fn ends_on_disk(&self) -> Result<bool> {
+        let same_as =
+            |end: &[&str]| self.git.optional_answer(&[&["--no-optional-locks", "diff", "--quiet"], end].concat());
+        Ok(match &self.end {
+            State::WorkingCopy => true,
+            State::Index => same_as(&[])?.is_some(),
+            State::Commit(end) => same_as(&[end, "--"])?.is_some(),
+        })
+    }
+
+    /// The commits that it is made of whose message has `word`.
+    pub(crate) fn commits_saying(&self, word: &str) -> Result<Vec<Logged>> {
+        let end = if let State::Commit(end) = &self.end { end } else { "HEAD" };
+        if self.git.commit(end)?.is_none_or(|end| end == self.base) {
+            return Ok(Vec::new());
+        }
+        logged(&self.git, &["--regexp-ignore-case", "--fixed-strings", "--grep", word, end, "--not", &self.base])
+    }
+
     pub(crate) fn change(&self) -> Result<Change> {
         let mut files = self.files_since(&self.base)?;
         if let Some(merged) = &self.merging {
@@ -71,7 +92,7 @@ impl Comparison {
             let own: FxHashSet<_> = self.files_since(merged)?.into_iter().map(|file| file.path).collect();
             files.retain(|file| own.contains(&file.path));
         }
-        Ok(Change { files, is_whole: true })
+        Ok(Change::whole(files))
     }
 
     fn files_since(&self, base: &str) -> Result<Vec<FileChange>> {

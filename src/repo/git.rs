@@ -83,6 +83,12 @@ impl Git {
         Ok(paths)
     }
 
+    /// The files that git ignores, but for those in a folder that it ignores as a whole.
+    pub(crate) fn ignored_files(&self) -> Result<Vec<String>> {
+        let listed = self.answer(&["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"])?;
+        Ok(listed.split_terminator('\0').filter(|path| !path.ends_with('/')).map(str::to_owned).collect())
+    }
+
     /// The id of a commit, if there is one of this name.
     pub(crate) fn commit(&self, name: &str) -> Result<Option<String>> {
         self.optional_answer(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])

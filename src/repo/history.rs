@@ -51,7 +51,7 @@ impl History {
             // Each commit's id comes before its entries.
             fields.next();
             let files = entries(&mut fields).into_iter().flat_map(|entry| entry.changes(git, false)).collect();
-            (commit, Change { files, is_whole: true })
+            (commit, Change::whole(files))
         };
         Ok(Self { commits: commits.into_iter().map(with_change).collect(), is_cut_short })
     }

@@ -248,7 +248,7 @@ impl RuleFile {
 
 // By hand, because a derive would make schemars a part of these public types.
 fn severities(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({"enum": [Severity::Block, Severity::Warn]})
+    json_schema!({"enum": [Severity::Block, Severity::Ask, Severity::Warn]})
 }
 
 fn scopes(_: &mut SchemaGenerator) -> Schema {
@@ -317,7 +317,8 @@ impl Rule {
     }
 
     fn fits_version_1(&self) -> bool {
-        self.overrides.as_ref().is_none_or(|reference| reference.name.is_none())
+        self.severity != Severity::Ask
+            && self.overrides.as_ref().is_none_or(|reference| reference.name.is_none())
             && self.definition().is_ok_and(|new| new.details == Details::default())
     }
 }

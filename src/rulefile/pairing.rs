@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::invariant::{Details, Invariant, NewInvariant, Severity, text_key};
+use crate::invariant::{Details, Invariant, NewInvariant, text_key};
 
 /// What kind of file is imported.
 #[derive(Debug, Default, PartialEq)]
@@ -88,9 +88,7 @@ impl Input {
 /// The locked invariant, with whatever is stricter in the file.
 pub(super) fn no_weaker(old: &Invariant, asked: &NewInvariant) -> NewInvariant {
     let mut new = NewInvariant { text: old.text.clone(), locked: true, details: old.details.clone(), ..asked.clone() };
-    if old.severity == Severity::Block {
-        new.severity = Severity::Block;
-    }
+    new.severity = new.severity.stricter(old.severity);
     keep(&mut new.checks.forbid_paths, &old.checks.forbid_paths);
     keep(&mut new.checks.forbid_commands, &old.checks.forbid_commands);
     keep(&mut new.checks.forbid_patterns, &old.checks.forbid_patterns);

@@ -15,6 +15,7 @@ use super::watchdog::{OnSilence, Watchdog};
 const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA foreign_keys = ON";
 /// For one transaction alone, since behind a pooler the session goes on to other clients.
 const POSTGRES_LIMIT: &str = "SET LOCAL statement_timeout = 15000";
+const BRIEF_MILLISECONDS: u32 = 500;
 /// Any fixed number would do: every writer of a shared database queues on this advisory lock.
 const WRITE_LOCK: i64 = 0x6167_656e_7473;
 
@@ -91,6 +92,19 @@ impl Store {
         let begin = "BEGIN ISOLATION LEVEL READ COMMITTED";
         let postgres = format!("{begin}; {POSTGRES_LIMIT}; SELECT pg_advisory_xact_lock({WRITE_LOCK})");
         self.transaction("BEGIN IMMEDIATE", &postgres, change)
+    }
+
+    /// The same for what no other writer depends on, and is not worth a wait for one.
+    pub(super) fn write_at_once(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let set = |store: &mut Self, settings: &str| match &mut store.conn {
+            AnyConnection::Sqlite(conn) => conn.batch_execute(settings),
+            AnyConnection::Postgres(_) => Ok(()),
+        };
+        set(self, &format!("PRAGMA busy_timeout = {BRIEF_MILLISECONDS}"))?;
+        let postgres = format!("BEGIN; SET LOCAL statement_timeout = {BRIEF_MILLISECONDS}");
+        let outcome = self.transaction("BEGIN IMMEDIATE", &postgres, change);
+        set(self, SQLITE_SETTINGS)?;
+        outcome
     }
 
     /// Runs `read` on the database as it is at one moment, whatever others write meanwhile.

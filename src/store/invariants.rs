@@ -56,6 +56,7 @@ struct Definition {
     text: String,
     locked: bool,
     severity: String,
+    asks: bool,
     overrides: Option<i64>,
     overrides_name: Option<String>,
     checks: String,
@@ -69,7 +70,8 @@ impl Definition {
         Ok(Self {
             text: new.text.clone(),
             locked: new.locked,
-            severity: new.severity.name().to_owned(),
+            severity: if new.severity == Severity::Ask { Severity::Block } else { new.severity }.name().to_owned(),
+            asks: new.severity == Severity::Ask,
             overrides: new.overrides.filter(|id| !id.is_named()).map(|id| id.number),
             overrides_name: new.overrides.filter(|id| id.is_named()).map(|id| id.to_string()),
             checks: serde_json::to_string(&new.checks).map_err(StoreError::query)?,
@@ -90,7 +92,8 @@ struct KnownChecks {
 
 impl Row {
     fn read(self) -> Result<Invariant> {
-        let Definition { text, locked, severity, overrides, overrides_name, checks, name, details } = self.definition;
+        let Definition { text, locked, severity, asks, overrides, overrides_name, checks, name, details } =
+            self.definition;
         let damaged = |column: &str, why: &dyn std::fmt::Display| {
             let id = self.id;
             StoreError::Query(format!("the `{column}` of invariant {id} is damaged, or from a newer version: {why}"))
@@ -99,10 +102,11 @@ impl Row {
             serde_json::from_str(&checks).map_err(|error| damaged("checks", &error))?;
         let details = serde_json::from_str(&details).map_err(|error| damaged("details", &error))?;
         let scope = Scope::ALL.into_iter().find(|scope| scope.name() == self.scope);
+        let stopping = if asks { Severity::Ask } else { Severity::Block };
         let new = NewInvariant {
             text,
             locked,
-            severity: if severity == Severity::Warn.name() { Severity::Warn } else { Severity::Block },
+            severity: if severity == Severity::Warn.name() { Severity::Warn } else { stopping },
             overrides: overrides.map(Id::new).or(overrides_name.as_deref().map(Id::named)),
             checks: Checks { forbid_paths, forbid_commands, forbid_patterns },
             details: Details { name, ..details },

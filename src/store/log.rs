@@ -16,6 +16,7 @@ pub(crate) enum Action {
     Changed,
     Removed,
     Waived,
+    Allowed,
     Accepted,
     Linked,
     Trusted,
@@ -29,6 +30,7 @@ impl Action {
             Self::Changed => "changed",
             Self::Removed => "removed",
             Self::Waived => "waived",
+            Self::Allowed => "allowed",
             Self::Accepted => "accepted",
             Self::Linked => "linked",
             Self::Trusted => "trusted",
@@ -152,7 +154,7 @@ impl Invariant {
         let Details { name, paths, except, complete, checks, breaks, keeps, .. } = &self.details;
         let mut flags = Vec::from_iter(name.as_ref().map(|name| format!("--name {name}")));
         flags.extend(self.locked.then(|| "--locked".to_owned()));
-        flags.extend((self.severity == Severity::Warn).then(|| "--severity warn".to_owned()));
+        flags.extend((self.severity != Severity::Block).then(|| format!("--severity {}", self.severity.name())));
         let target = |id: Id| if id == Id::new(0) { "(a new invariant)".to_owned() } else { id.to_string() };
         flags.extend(self.overrides.map(|id| format!("--overrides {}", target(id))));
         flags.extend(paths.iter().map(|glob| format!("--in '{glob}'")));

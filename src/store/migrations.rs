@@ -16,6 +16,7 @@ use super::error::{Result, StoreError};
 use super::location::Location;
 use super::log::Action;
 use super::schema::__diesel_schema_migrations as applied;
+use crate::invariant::Severity;
 
 const SQLITE: EmbeddedMigrations = embed_migrations!("migrations/sqlite");
 const POSTGRES: EmbeddedMigrations = embed_migrations!("migrations/postgres");
@@ -144,7 +145,11 @@ impl Store {
     /// Puts on the record what each invariant is about to lose, and returns how many lose something.
     fn log_details(&mut self) -> Result<usize> {
         let mut invariants = self.invariants().list()?;
-        invariants.retain(|each| each.details != Default::default() || each.overrides.is_some_and(|id| id.is_named()));
+        invariants.retain(|each| {
+            each.details != Default::default()
+                || each.severity == Severity::Ask
+                || each.overrides.is_some_and(|id| id.is_named())
+        });
         for invariant in &invariants {
             let detail = format!("before: {}", invariant.options().unwrap_or_default());
             self.log_invariant(Action::Changed, invariant, Some(&format!("{DETAILS} was reverted")), Some(detail))?;

@@ -3,6 +3,7 @@
 
 mod connection;
 mod error;
+mod events;
 mod invariants;
 mod location;
 mod log;
@@ -17,10 +18,12 @@ mod search_path;
 mod tests;
 mod transfer;
 mod trusts;
+mod waivers;
 mod watchdog;
 
 pub use connection::Store;
 pub use error::StoreError;
+pub(crate) use events::{Event, EventCount, EventKind, RETENTION_DAYS, RecordedEvent};
 pub use invariants::InvariantRepository;
 pub(crate) use location::Location;
 pub(crate) use log::{Action, LogEntry};
@@ -29,4 +32,5 @@ pub(crate) use plans::Plan;
 pub(crate) use projects::Project;
 pub(crate) use runs::{Run, RunStatus, StoredAttempt};
 pub(crate) use transfer::{Link, LinkKind};
+pub(crate) use waivers::{NewWaiver, Waiver};
 pub(crate) use watchdog::OnSilence;

@@ -48,6 +48,7 @@ diesel::table! {
         name -> Nullable<Text>,
         details -> Text,
         overrides_name -> Nullable<Text>,
+        asks -> Bool,
     }
 }
 
@@ -97,6 +98,36 @@ diesel::table! {
 
 diesel::table! {
     trusts (machine, path, digest) { machine -> Text, path -> Text, digest -> Text, created_at -> Timestamp }
+}
+
+diesel::table! {
+    waivers {
+        id -> BigInt,
+        project_id -> BigInt,
+        invariant -> Text,
+        reason -> Text,
+        paths -> Text,
+        once -> Bool,
+        actor -> Text,
+        machine -> Text,
+        created_at -> Timestamp,
+        expires_at -> Timestamp,
+    }
+}
+
+diesel::table! {
+    events {
+        id -> BigInt,
+        day -> Integer,
+        repository -> Text,
+        invariant -> Text,
+        kind -> Text,
+        created_at -> Timestamp,
+        door -> Text,
+        actor -> Text,
+        file -> Nullable<Text>,
+        excerpt -> Text,
+    }
 }
 
 diesel::table! {

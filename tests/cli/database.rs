@@ -70,11 +70,14 @@ pub(crate) fn a_rollback_asks_before_it_drops_details(world: &World) {
     world.agents("invariant import -").stdin(file).code(0);
     world.write(".agents/invariants.toml", "version = 2");
     world.agents("trust --yes").code(0);
+    world.agents("db rollback").code(0).out("0005_waivers");
     let asked = world.agents("db rollback").code(3);
     asked.err("1 row of trusts").err("paths and check tables of 2 invariants").err("export --all");
+    world.agents("db migrate").code(0);
     assert_eq!(world.agents("invariant export").code(0).stdout, file);
     world.agents("trust").code(0).out("Already");
 
+    world.agents("db rollback").code(0);
     world.agents("db rollback --yes").code(0).err("check tables of 2 invariants");
     world.agents("db migrate").code(0);
     world.agents("invariant export").code(0).out("version = 1").out("Never write a bare");

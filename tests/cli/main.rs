@@ -3,6 +3,7 @@
 #![cfg(unix)]
 #![expect(clippy::unwrap_used, clippy::panic, reason = "a helper that cannot do its job fails the test")]
 
+mod activity;
 mod agent;
 mod check;
 mod commands;
@@ -34,4 +35,6 @@ mod rulefile;
 mod server;
 mod shared_file;
 mod strategize;
+mod succeeds;
+mod waivers;
 mod world;

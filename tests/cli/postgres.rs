@@ -348,3 +348,10 @@ fn version_2_and_trust_are_kept_on_a_shared_database() {
     let Some((world, _)) = shared("details") else { return };
     crate::database::a_rollback_asks_before_it_drops_details(&world);
 }
+
+#[test]
+fn waivers_and_events_work_on_a_shared_database() {
+    let Some(((first, _), (second, _))) = shared("waivers").zip(shared("events")) else { return };
+    crate::waivers::of_racing_hooks_one_gets_the_single_waiver(&first);
+    crate::activity::each_kind_of_event_is_counted(&second);
+}

@@ -37,7 +37,7 @@ Checks:
 
 Measurements of the release binary, or of the one that AGENTS_BINARY names:
   bench [NAME]             time and memory: check, scale, validate, run, checkpoint, diff, hook, edit,
-                           replay, growth, context, ranking
+                           replay, growth, context, ranking, session, recording, report
   score FOLDER [--judge]   accuracy on approaches.jsonl and commands.jsonl
   inference FOLDER         accuracy of inferred test coverage, on designs with citations
   local-model [PART]...    the embedded planner on goals 1 to 10, its `recall`, and its `speed` against llama-bench

@@ -3,6 +3,8 @@ ALTER TABLE invariants ADD COLUMN name TEXT CHECK (name <> '');
 ALTER TABLE invariants ADD COLUMN details TEXT NOT NULL DEFAULT '{}';
 -- A rule in a repository's file has no row for `overrides` to refer to.
 ALTER TABLE invariants ADD COLUMN overrides_name TEXT;
+-- Severity `ask` is stored as `block` with this mark, so that it still blocks once the mark is dropped.
+ALTER TABLE invariants ADD COLUMN asks BOOLEAN NOT NULL DEFAULT FALSE;
 -- No two NULLs are equal, so the global scope needs a number here.
 CREATE UNIQUE INDEX invariants_by_name ON invariants (scope, COALESCE(source_id, 0), name);
 

@@ -130,7 +130,7 @@ fn a_companion_is_a_glob_or_a_whole_check() {
 
 #[test]
 fn a_check_on_the_whole_change_does_not_judge_one_edit_and_nothing_is_run() {
-    let edit = Change { files: vec![edited("schema.sql", "a", "b")], is_whole: false };
+    let edit = Change { files: vec![edited("schema.sql", "a", "b")], ..Change::default() };
     let verdict = Rule::of("paths = '*.sql', unless_changed = 'migrations/*'").verdict(Subject::Change(&edit));
     assert_eq!(verdict.reason, "schema.sql was not fully checked, because the check waits for the whole change");
     let rule = Rule::of("paths = '*.rs', succeeds = 'false'");

@@ -55,9 +55,7 @@ fn a_check_that_was_never_validated_fails_where_it_is_needed_and_only_there() {
     for broken in ["adds = 'a('", "adds = { kind = 'nonsense' }"] {
         let rule = Invariant::shared("rule", definition(&format!("check = [{{ paths = '*.py', {broken} }}]")), false);
         let evaluator = InvariantEvaluator::new(vec![rule]).unwrap();
-        let evaluate = |path| {
-            evaluator.evaluate_subject(Subject::Change(&Change { files: vec![created(path, "a")], is_whole: true }))
-        };
+        let evaluate = |path| evaluator.evaluate_subject(Subject::Change(&Change::whole(vec![created(path, "a")])));
         assert!(evaluate("a.py").is_err() && evaluate("a.rs").is_ok());
         let verdict = evaluator.evaluate("Add this:\n\n```python\na = 1\n```\n").verdicts.remove(0);
         assert!(verdict.status.name() == "unverified" && verdict.reason.contains("is not a valid"), "{verdict:?}");

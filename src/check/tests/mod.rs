@@ -36,7 +36,7 @@ impl Rule {
     }
 
     fn on_files(&self, files: impl IntoIterator<Item = FileChange>) -> Verdict {
-        self.verdict(Subject::Change(&Change { files: files.into_iter().collect(), is_whole: true }))
+        self.verdict(Subject::Change(&Change::whole(files.into_iter().collect())))
     }
 
     fn change(&self, files: impl IntoIterator<Item = FileChange>) -> &'static str {

@@ -1,16 +1,20 @@
 //! The change that `check` is asked about: since a revision, staged, or in a patch.
 
 use std::path::Path;
+use std::time::Duration;
 
+use crate::cli::context::Context;
 use crate::cli::settings::variable;
 use crate::cli::{Failure, Result};
+use crate::gate::Policy;
 use crate::repo::patch::{self, Patch};
-use crate::repo::{Change, Comparison, Git, RepoError, Tree};
+use crate::repo::{Change, Comparison, Git, RepoError};
+use crate::waiver;
 
-/// A change, and the revision that it starts from where that is known.
+/// A change, and its two ends where those are known.
 pub(super) struct Asked {
     pub(super) change: Change,
-    pub(super) base: Option<Tree>,
+    pub(super) ends: Option<Comparison>,
 }
 
 impl Asked {
@@ -29,7 +33,7 @@ impl Asked {
                 Err(Failure::failed(error)
                     .hint("`git fetch --unshallow` brings the history; in CI, check out all of it"))
             }
-            ends => Self::between(&ends?),
+            ends => Self::between(ends?),
         }
     }
 
@@ -37,7 +41,7 @@ impl Asked {
     pub(super) fn staged(git: &Git) -> Result<Self> {
         match variable("PRE_COMMIT_FROM_REF").zip(variable("PRE_COMMIT_TO_REF")) {
             Some((from, to)) => Self::since(git, &format!("{from}..{to}")),
-            None => Self::between(&Comparison::staged(git)?),
+            None => Self::between(Comparison::staged(git)?),
         }
     }
 
@@ -54,11 +58,21 @@ impl Asked {
     }
 
     fn of_patch(git: &Git, patch: Patch) -> Self {
-        Self { change: patch.change(&git.working_copy()), base: None }
+        Self { change: patch.change(&git.working_copy()), ends: None }
     }
 
-    fn between(ends: &Comparison) -> Result<Self> {
-        Ok(Self { change: ends.change()?, base: Some(ends.base()) })
+    fn between(ends: Comparison) -> Result<Self> {
+        Ok(Self { change: ends.change()?, ends: Some(ends) })
+    }
+
+    /// Adds what only a change between two known ends has: commits, and perhaps files that programs can be run on.
+    pub(super) fn prepare(&mut self, context: &Context, policy: &mut Policy) -> Result<()> {
+        let Some(ends) = &self.ends else { return Ok(()) };
+        policy.commits = ends.commits_saying(waiver::KEYWORD)?;
+        if ends.ends_on_disk()? {
+            self.change.testbed = context.settings.testbed(&context.copy.root, Duration::MAX);
+        }
+        Ok(())
     }
 }
 

@@ -14,9 +14,9 @@ use super::file_rules::FileFrom;
 use super::operator::Terminal;
 use super::output::{self, reports::ReportFormat};
 use super::{Exit, Failure, Result, input};
-use crate::gate::{Gate, GateError, Policy};
+use crate::gate::{Door, Gate, GateError, Policy};
 use crate::invariant::Report;
-use crate::repo::{Git, patch};
+use crate::repo::{Comparison, Git, patch};
 use crate::subject::Subject;
 
 /// Check a plan, a shell command or a diff against the invariants
@@ -73,20 +73,15 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub(super) fn policy(&self, context: &mut Context, target: &Target) -> Result<Policy> {
-        self.policy_with(context, target, FileFrom::WorkingCopy)
+    pub(super) fn policy(&self, context: &mut Context, door: Door, target: &Target) -> Result<Policy> {
+        self.policy_with(context, door, target, FileFrom::WorkingCopy)
     }
 
-    fn policy_with(&self, context: &mut Context, target: &Target, file: FileFrom<'_>) -> Result<Policy> {
+    fn policy_with(&self, context: &mut Context, door: Door, target: &Target, file: FileFrom<'_>) -> Result<Policy> {
         let owner = context.owner(target)?;
-        Ok(Policy {
-            inline: input::inline_invariants(&self.invariants)?,
-            shared: context.file_rules(owner, file)?,
-            owner,
-            judge: if self.no_judge { None } else { context.settings.judge_for(self.appeal)? },
-            strict: self.strict,
-            waiver_reason: None,
-        })
+        let (inline, shared) = (input::inline_invariants(&self.invariants)?, context.file_rules(owner, file)?);
+        let judge = if self.no_judge { None } else { context.settings.judge_for(self.appeal)? };
+        Ok(Policy { inline, judge, strict: self.strict, ..context.policy(door, owner, shared) })
     }
 }
 
@@ -102,14 +97,15 @@ impl Args {
             input::text_or_file("approach", self.text.as_deref().or(self.command.as_deref()), self.file.as_deref())?
                 .unwrap_or_default();
         let mut context = Context::open()?;
-        let (folder, asked) = (context.folder()?, self.change(&Git::at(&context.copy.root), &text)?);
-        let base = asked.as_ref().and_then(|asked| asked.base.as_ref());
+        let (folder, mut asked) = (context.folder()?, self.change(&Git::at(&context.copy.root), &text)?);
+        let base = asked.as_ref().and_then(|asked| asked.ends.as_ref()).map(Comparison::base);
         if self.trust && base.is_none() {
             return Err(Failure::usage("--trust covers the rules file of a base revision, and here there is none")
                 .hint("give --diff REV, or run `agents trust` once"));
         }
-        let file = base.map_or(FileFrom::WorkingCopy, |tree| FileFrom::Base { tree, is_trusted: self.trust });
-        let policy = self.rules.policy_with(&mut context, &self.target, file)?;
+        let file = base.as_ref().map_or(FileFrom::WorkingCopy, |tree| FileFrom::Base { tree, is_trusted: self.trust });
+        let mut policy = self.rules.policy_with(&mut context, Door::Check, &self.target, file)?;
+        asked.as_mut().map(|asked| asked.prepare(&context, &mut policy)).transpose()?;
         let (name, subject) = match &asked {
             Some(asked) => ("diff", Subject::Change(&asked.change)),
             None if self.command.is_some() => ("command", Subject::Command(&text, &folder)),

@@ -136,6 +136,9 @@ impl Offer {
         if self.losses.len() > 2 * SHOWN {
             row(YELLOW, "stops blocking", &format!("and {} more", self.losses.len() - 2 * SHOWN));
         }
+        if self.proven.new.severity == Severity::Ask {
+            row(DIM, "asks", "a hook asks the user instead of blocking, as the rule says");
+        }
         if old.severity == Severity::Warn && details.checks.iter().any(|check| !check.doubtful) {
             row(DIM, "only warns", "`agents invariant edit` with `--severity block` lets it block");
         }

@@ -1,23 +1,30 @@
 //! `agents hook`.
 
 mod answer;
+mod health;
 mod install;
 mod reason;
+mod reply;
+mod start;
+mod stop;
+mod tool;
+mod visit;
 
+pub(super) use health::{Health, health};
 pub(super) use install::{is_on_path, save as save_settings};
 
 use super::Result;
 use crate::hook::Host;
 
-/// Check what a coding agent is about to do, or install that check
+/// Hold a coding agent to the invariants, or install the hook that does
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   agents hook install claude
   agents hook uninstall claude
   agents hook claude < payload.json
 
-The agent's host runs `agents hook HOST` with a JSON payload on standard input. Exit 0 leaves the \
-decision to the host; exit 2 blocks, with the reason on standard error.")]
+The agent's host runs `agents hook HOST` with a JSON payload on standard input. Exit 2 blocks, with the \
+reason on standard error. Exit 0 leaves the decision to the host, or with --json to the reply.")]
 pub(super) struct Args {
     #[command(subcommand)]
     command: Command,
@@ -25,8 +32,10 @@ pub(super) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Add the hook to a coding agent's settings for this project
-    #[command(after_help = "Examples:\n  agents hook install claude\n  agents hook install codex --judge")]
+    /// Add the hook to a coding agent's settings, or bring it up to date
+    #[command(
+        after_help = "Examples:\n  agents hook install claude\n  agents hook install gemini --user\n  agents hook install codex --judge"
+    )]
     Install {
         #[command(flatten)]
         target: install::Args,
@@ -34,17 +43,19 @@ enum Command {
         #[arg(long)]
         judge: bool,
     },
-    /// Take the hook out of a coding agent's settings for this project
+    /// Take the hook out of a coding agent's settings
     #[command(after_help = "Example:\n  agents hook uninstall claude")]
     Uninstall(install::Args),
-    /// Answer a PreToolUse payload of Claude Code
+    /// Answer a payload of Claude Code
     Claude(answer::Args),
-    /// Answer a PreToolUse payload of Codex
+    /// Answer a payload of Codex
     Codex(answer::Args),
-    /// Answer a BeforeTool payload of Gemini CLI
+    /// Answer a payload of Gemini CLI
     Gemini(answer::Args),
-    /// Answer a preToolUse payload of Cursor
+    /// Answer a payload of Cursor
     Cursor(answer::Args),
+    /// Answer a payload of Copilot CLI
+    Copilot(answer::Args),
 }
 
 impl Args {
@@ -56,6 +67,7 @@ impl Args {
             Command::Codex(args) => Ok(args.run(Host::Codex)),
             Command::Gemini(args) => Ok(args.run(Host::Gemini)),
             Command::Cursor(args) => Ok(args.run(Host::Cursor)),
+            Command::Copilot(args) => Ok(args.run(Host::Copilot)),
         }
     }
 }

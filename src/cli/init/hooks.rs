@@ -60,9 +60,10 @@ fn has_signs(root: &Path, host: Host) -> bool {
         Host::Claude => Some("CLAUDE.md"),
         Host::Gemini => Some("GEMINI.md"),
         Host::Cursor => Some(".cursorrules"),
-        _ => None,
+        Host::Copilot => Some(".github/copilot-instructions.md"),
+        Host::Codex => None,
     };
-    let folder = host.adapter().settings.split('/').next();
+    let folder = host.adapter().settings.rsplit_once('/').map(|(folder, _)| folder);
     folder.into_iter().chain(own_file).any(|sign| root.join(sign).exists())
 }
 

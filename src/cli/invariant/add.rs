@@ -143,9 +143,9 @@ pub(super) fn refuse_taken(draft: &Draft, name: &str) -> Result<()> {
     draft.file.line_of(name).map_or(Ok(()), taken)
 }
 
-/// A warning with the words of a rule that blocks does not soften that rule.
+/// A milder rule with the words of a rule that blocks does not soften that rule.
 pub(super) fn note_stricter_twin(context: &mut Context, target: &Target, invariant: &Invariant) -> Result<()> {
-    if invariant.severity != Severity::Warn {
+    if invariant.severity == Severity::Block {
         return Ok(());
     }
     let (owner, words) = (context.owner(target)?, text_key(&invariant.text));
@@ -156,7 +156,8 @@ pub(super) fn note_stricter_twin(context: &mut Context, target: &Target, invaria
         others.iter().filter(|other| other.severity == Severity::Block && text_key(&other.text) == words)
     {
         output::note(&format!("{scope} invariant {id} has the same words, and still blocks"));
-        output::help(&format!("`agents invariant edit {id} --severity warn` makes it warn"));
+        let severity = invariant.severity.name();
+        output::help(&format!("`agents invariant edit {id} --severity {severity}` makes it {severity}"));
     }
     Ok(())
 }

@@ -76,6 +76,7 @@ fn marks(invariant: &Invariant, same: Option<String>) -> String {
         name.as_ref().filter(|_| !invariant.id.is_named()).map(|name| format!("named {name}")),
         invariant.locked.then(|| "locked".to_owned()),
         (invariant.severity == Severity::Warn).then(|| "warns".to_owned()),
+        (invariant.severity == Severity::Ask).then(|| "asks".to_owned()),
         Some(decider(invariant)),
         invariant.details.stale.then(|| "stale".to_owned()),
         globs("in", paths),

@@ -114,7 +114,7 @@ fn guidance(import: &Import) -> String {
 }
 
 fn can_block_offline(invariant: &Invariant) -> bool {
-    invariant.severity == Severity::Block && explain(invariant).is_checked_offline
+    invariant.severity != Severity::Warn && explain(invariant).is_checked_offline
 }
 
 pub(super) fn left_out(name: &str, parts: &[LeftOut]) -> String {

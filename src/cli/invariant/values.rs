@@ -27,6 +27,8 @@ pub(super) enum SeverityValue {
     /// Stop the run
     #[default]
     Block,
+    /// Have a coding agent's host ask the user; elsewhere, stop the run
+    Ask,
     /// Report the violation and go on
     Warn,
 }
@@ -35,6 +37,7 @@ impl SeverityValue {
     pub(super) fn severity(self) -> Severity {
         match self {
             Self::Block => Severity::Block,
+            Self::Ask => Severity::Ask,
             Self::Warn => Severity::Warn,
         }
     }

@@ -9,6 +9,7 @@ use super::{CYAN, GREEN, RED, YELLOW, paint};
 use crate::evaluate::explain;
 use crate::invariant::{Evidence, Report, Status, Tier, Verdict};
 use crate::text::{count, excerpt, printable};
+use crate::waiver::KEYWORD;
 
 /// With more places than this, the rest are counted.
 const MAX_PLACES: usize = 5;
@@ -66,7 +67,7 @@ fn objection(name: &str, text: &str, verdict: &Verdict, blocks: bool) -> String 
     };
     let mut notes = vec![format!("reason ({tier}): {}", verdict.reason)];
     let mut quotes = Vec::new();
-    let all: Vec<&Evidence> = verdict.evidence.iter().chain(&verdict.more_evidence).collect();
+    let all: Vec<&Evidence> = verdict.places().collect();
     let lines: Vec<_> = all.iter().take(MAX_PLACES).map(|evidence| (evidence, indented(evidence))).collect();
     for (evidence, (own_line, own_span)) in &lines {
         let name = evidence.file.as_deref().unwrap_or(name);
@@ -103,9 +104,10 @@ pub(in crate::cli) fn summary(report: &Report) -> String {
         return format!("{} no invariants apply here, so nothing was checked\n", paint(YELLOW, "unchecked:"));
     }
     let mut text = String::new();
-    for Verdict { invariant: rule, status, reason, .. } in &report.verdicts {
+    for Verdict { invariant: rule, status, reason, waiver, .. } in &report.verdicts {
         let why = match status {
             Status::Overridden => format!("; {reason}"),
+            Status::Waived if waiver.is_some() => format!(" {reason}"),
             Status::Waived => " for this run".to_owned(),
             _ => continue,
         };
@@ -134,7 +136,7 @@ pub(in crate::cli) fn summary(report: &Report) -> String {
     text
 }
 
-/// What a blocked user can do next. `can_force` is whether the command has `--force`.
+/// What a blocked user can do next, the narrowest way first. `can_force` is whether the command has `--force`.
 pub(in crate::cli) fn ways_forward(report: &Report, can_force: bool) -> Vec<String> {
     ways_forward_for("approach", report, can_force)
 }
@@ -152,9 +154,20 @@ pub(in crate::cli) fn ways_forward_for(subject: &str, report: &Report, can_force
         ));
         return ways;
     }
+    let stored = report.blocking().find(|verdict| verdict.invariant.id.is_stored() || verdict.invariant.id.is_named());
+    if let Some(Verdict { invariant: rule, evidence, .. }) = stored {
+        let (id, is_on_a_line) =
+            (rule.id, evidence.as_ref().is_some_and(|place| place.file.is_some() && place.span.is_some()));
+        let name = rule.details.name.clone().unwrap_or_else(|| id.to_string());
+        ways.extend(
+            is_on_a_line.then(|| format!("or waive that line, in a comment on or above it: `{KEYWORD}: {name} WHY`")),
+        );
+        ways.extend(
+            (!can_force).then(|| format!("or waive it once, on the record: `agents allow {id} --once --reason WHY`")),
+        );
+    }
     ways.extend(can_force.then(|| "or waive it for this run, on the record, with --force".to_owned()));
-    let stored = report.blocking().map(|verdict| verdict.invariant.id).find(|id| id.is_stored() || id.is_named());
-    ways.extend(stored.map(|id| {
+    ways.extend(stored.map(|verdict| verdict.invariant.id).map(|id| {
         format!("or, if the rule is wrong, see `agents invariant show {id}` and `agents invariant remove {id}`")
     }));
     ways

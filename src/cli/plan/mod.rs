@@ -12,7 +12,7 @@ use super::operator::confirm;
 use super::output::{self, BOLD, DIM, Output, paint, verdicts};
 use super::project::Removal;
 use super::{Exit, Failure, Result, input};
-use crate::gate::{Gate, GateError, Operator, Policy, Stop};
+use crate::gate::{Door, Gate, GateError, Operator, Policy, Stop};
 use crate::invariant::Owner;
 use crate::store::{Plan, Run, RunStatus, StoredAttempt};
 use crate::subject::Subject;
@@ -167,13 +167,11 @@ impl Acceptance {
             .ok_or_else(|| Failure::failed(format!("plan {} has no strategy that waits for a person", plan.id)))?;
 
         // It may have waited for days, and invariants may have been added since.
+        let shared = context.file_rules(Owner::Plan(plan.id), FileFrom::WorkingCopy)?;
         let policy = Policy {
-            shared: context.file_rules(Owner::Plan(plan.id), FileFrom::WorkingCopy)?,
-            owner: Owner::Plan(plan.id),
-            inline: Vec::new(),
             judge: if self.no_judge { None } else { context.settings.judge_for(self.appeal)? },
-            strict: false,
             waiver_reason: Some(reason.clone()),
+            ..context.policy(Door::Strategize, Owner::Plan(plan.id), shared)
         };
         let strategy = run.strategy.as_deref().unwrap_or_default();
         let report = match Gate::new(&mut context.store, &mut self, policy).clear("strategy", Subject::Prose(strategy))

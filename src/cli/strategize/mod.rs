@@ -15,7 +15,7 @@ use super::operator::{Force, Terminal};
 use super::output::{self, Output, findings, verdicts};
 use super::settings::Settings;
 use super::{Exit, Failure, Result, input};
-use crate::gate::{Gate, GateError, Policy};
+use crate::gate::{Door, Gate, GateError, Policy};
 use crate::id::Id;
 use crate::invariant::{Owner, Scope};
 use crate::repo::Git;
@@ -120,7 +120,7 @@ impl Args {
     }
 
     fn policy(&self, context: &mut Context, target: &Target) -> Result<Policy> {
-        Ok(Policy { waiver_reason: self.force.reason.clone(), ..self.rules.policy(context, target)? })
+        Ok(Policy { waiver_reason: self.force.reason.clone(), ..self.rules.policy(context, Door::Strategize, target)? })
     }
 
     /// A blocked goal needs no model, so that answer comes before any about a missing one.

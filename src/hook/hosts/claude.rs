@@ -4,42 +4,45 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::adapter::Adapter;
+use super::adapter::{Adapter, Denial, Moment};
+use super::shapes;
 use crate::hook::act::Act;
 use crate::hook::error::Result;
 use crate::hook::fields::Fields;
 use crate::repo::Edit;
 
-const EVENT: &str = "PreToolUse";
-
 pub(super) const ADAPTER: Adapter = Adapter {
     name: "claude",
     title: "Claude Code",
     settings: ".claude/settings.json",
+    user_folder: (".claude", Some("CLAUDE_CONFIG_DIR")),
     next_step: "start a new session, and see the hook under /hooks",
-    pass: |warning| {
-        warning.map(|text| {
-            json!({"systemMessage": text, "hookSpecificOutput": {"hookEventName": EVENT, "additionalContext": text}})
-        })
-    },
+    pass: shapes::remarks,
     block: |_| None,
+    deny: Some(|_, advice| Denial::Beside(json!({"systemMessage": advice}))),
+    // Without a user at the terminal, it denies by itself.
+    ask: Some(|reason| shapes::decision("ask", reason)),
+    send_back: None,
     switches: &[".claude/settings.local.json"],
+    notes: &["plans", "projects"],
     allows_comments: false,
     blank: "{}\n",
-    event: EVENT,
-    entry: |command, seconds| {
-        json!({
-            "matcher": "Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|ExitPlanMode",
-            "hooks": [{"type": "command", "command": command, "timeout": seconds, "onFailure": "block"}],
-        })
+    events: &shapes::EVENTS,
+    entry: |moment, command, seconds| {
+        if moment != Moment::Tool {
+            return json!({"hooks": [shapes::handler(command, seconds)]});
+        }
+        let mut handler = shapes::handler(&format!("{command}{}", shapes::OR_BLOCK), seconds);
+        handler["onFailure"] = json!("block");
+        json!({"matcher": "Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|ExitPlanMode|Read|Grep", "hooks": [handler]})
     },
     read,
 };
 
-fn read(payload: &Fields<'_>, _: Option<&Path>) -> Result<(String, Act)> {
+fn read(payload: &Fields<'_>, _: Option<&Path>) -> Result<Act> {
     let input = payload.get("tool_input");
     let path = || input.get("file_path").name();
-    let act = match &*payload.tool(EVENT)? {
+    Ok(match &*payload.tool()? {
         "Bash" | "PowerShell" => Act::Command(input.get("command").text()?, None),
         "Write" => Act::Edit(path()?, Edit::Write(input.get("content").text()?)),
         "Edit" => Act::Edit(path()?, Edit::Replace(vec![input.replacement()?])),
@@ -59,7 +62,8 @@ fn read(payload: &Fields<'_>, _: Option<&Path>) -> Result<(String, Act)> {
             (None, Some(file)) => Act::PlanFile(file.into()),
             (None, None) => Act::UnseenPlan,
         },
+        "Read" => Act::open(path()?),
+        "Grep" => input.search("path", ["glob", "include"])?,
         _ => Act::Other,
-    };
-    Ok((payload.get("cwd").name()?, act))
+    })
 }

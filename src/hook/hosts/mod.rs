@@ -3,10 +3,12 @@
 mod adapter;
 mod claude;
 mod codex;
+mod copilot;
 mod cursor;
 mod gemini;
+pub(super) mod shapes;
 
-use adapter::Adapter;
+pub(crate) use adapter::{Adapter, Denial, Moment, Remarks};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Host {
@@ -18,10 +20,12 @@ pub(crate) enum Host {
     Gemini,
     /// Cursor
     Cursor,
+    /// GitHub Copilot CLI
+    Copilot,
 }
 
 impl Host {
-    pub(super) const ALL: [Self; 4] = [Self::Claude, Self::Codex, Self::Gemini, Self::Cursor];
+    pub(crate) const ALL: [Self; 5] = [Self::Claude, Self::Codex, Self::Gemini, Self::Cursor, Self::Copilot];
 
     pub(crate) fn adapter(self) -> &'static Adapter {
         match self {
@@ -29,6 +33,7 @@ impl Host {
             Self::Codex => &codex::ADAPTER,
             Self::Gemini => &gemini::ADAPTER,
             Self::Cursor => &cursor::ADAPTER,
+            Self::Copilot => &copilot::ADAPTER,
         }
     }
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::input::ProgramInput;
-use super::runner::{Exited, Runner};
+use super::runner::Runner;
 use crate::llm::error::ProgramError;
 use crate::llm::message::Reply;
+use crate::process::Exited;
 use crate::text::excerpt;
 
 const FLAGS: &str = "exec --ephemeral --skip-git-repo-check --ignore-rules --sandbox read-only";

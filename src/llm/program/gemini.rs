@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::input::ProgramInput;
-use super::runner::{Exited, FOLDER, Runner};
+use super::runner::{FOLDER, Runner};
 use crate::llm::error::ProgramError;
 use crate::llm::json::json_objects;
 use crate::llm::message::Reply;
+use crate::process::Exited;
 use crate::text::excerpt;
 
 const FLAGS: [&str; 8] = ["-p", "", "-o", "json", "-e", "none", "--allowed-mcp-server-names", "none"];

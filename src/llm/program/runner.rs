@@ -1,18 +1,16 @@
 //! Runs a program in an empty folder, until a deadline. Leaves no process and no file behind.
 
-use std::fs::File;
-use std::io::{self, ErrorKind, Seek, Write};
+use std::io;
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
 use crate::llm::error::ProgramError;
-use crate::process::ProcessGroup;
-use crate::text::{self, MAX_TEXT_BYTES, excerpt};
+use crate::process::{self, Exited, RunError};
+use crate::text::excerpt;
 
-const POLL: Duration = Duration::from_millis(10);
 /// The folder that the program starts in. The files that its flags name lie beside it.
 pub(super) const FOLDER: &str = "empty";
 
@@ -20,12 +18,6 @@ pub(super) struct Runner {
     program: &'static str,
     files: TempDir,
     deadline: Instant,
-}
-
-pub(super) struct Exited {
-    pub(super) status: ExitStatus,
-    pub(super) stdout: String,
-    pub(super) stderr: String,
 }
 
 impl Exited {
@@ -57,46 +49,11 @@ impl Runner {
     }
 
     pub(super) fn run(&self, command: &mut Command, input: &str) -> Result<Exited, ProgramError> {
-        // Files and not pipes: these never fill up, and a process that lingers cannot hold them open against us.
-        let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-        stdin.write_all(input.as_bytes())?;
-        stdin.rewind()?;
-        command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-        let group = ProcessGroup::around(command)?;
-        let mut child = command.spawn().map_err(|error| match error.kind() {
-            ErrorKind::NotFound => ProgramError::NotInstalled,
-            _ => error.into(),
-        })?;
-        let status = self.wait(&mut child, [&stdout, &stderr]);
-        drop(group);
-        // These fail only for a process that has already gone.
-        let _ = (child.kill(), child.wait());
-        Ok(Exited { status: status?, stdout: read(stdout)?, stderr: read(stderr)? })
+        process::run(command, input, self.deadline).map_err(|error| match error {
+            RunError::Missing => ProgramError::NotInstalled,
+            RunError::Late => ProgramError::Late,
+            RunError::Io(error) => error.into(),
+            error @ RunError::Output(_) => ProgramError::Failed(error.to_string()),
+        })
     }
-
-    fn wait(&self, child: &mut Child, outputs: [&File; 2]) -> Result<ExitStatus, ProgramError> {
-        loop {
-            if let Some(status) = child.try_wait()? {
-                return Ok(status);
-            }
-            if Instant::now() >= self.deadline {
-                return Err(ProgramError::Late);
-            }
-            for output in outputs {
-                if output.metadata()?.len() > MAX_TEXT_BYTES as u64 {
-                    return Err(unreadable(text::TextError::TooLarge(MAX_TEXT_BYTES)));
-                }
-            }
-            std::thread::sleep(POLL);
-        }
-    }
-}
-
-fn read(mut output: File) -> Result<String, ProgramError> {
-    output.rewind()?;
-    Ok(String::from_utf8_lossy(&text::read_bytes(output, MAX_TEXT_BYTES).map_err(unreadable)?).into_owned())
-}
-
-fn unreadable(error: text::TextError) -> ProgramError {
-    ProgramError::Failed(format!("its output cannot be read: {error}"))
 }

@@ -51,7 +51,7 @@ fn mutate(text: &str, mutations: &[(Index, usize, String)]) -> String {
 fn assert_safe(rules: &[Invariant], text: &str) {
     let evaluator = InvariantEvaluator::new(rules.to_vec()).unwrap();
     let file = FileChange::between(text.chars().take(40).collect::<String>(), Some(""), Some(text));
-    let changes = Change { files: vec![file], is_whole: true };
+    let changes = Change::whole(vec![file]);
     for subject in [Subject::Prose(text), Subject::Command(text, &Folder::default()), Subject::Change(&changes)] {
         for verdict in evaluator.evaluate_subject(subject).unwrap().verdicts {
             assert_eq!(verdict.objects(), verdict.evidence.is_some());

@@ -99,5 +99,5 @@ pub(super) fn evaluate_text(rules: &[Invariant], text: &str) -> Report {
     let file = |(verb, path, [old, new]): &(&str, &str, [String; 2])| {
         FileChange::between(*path, (*verb != "create").then_some(old), (*verb != "delete").then_some(new))
     };
-    evaluate(rules, Subject::Change(&Change { files: files.iter().map(file).collect(), is_whole: true }))
+    evaluate(rules, Subject::Change(&Change::whole(files.iter().map(file).collect())))
 }

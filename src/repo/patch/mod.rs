@@ -52,6 +52,6 @@ impl Patch {
 
     /// The change, with whole texts for the files of `tree` that the patch fits, whether it is applied yet or not.
     pub(crate) fn change(self, tree: &Tree) -> Change {
-        Change { files: self.sections.into_iter().flat_map(|section| section.changes(tree)).collect(), is_whole: true }
+        Change::whole(self.sections.into_iter().flat_map(|section| section.changes(tree)).collect())
     }
 }

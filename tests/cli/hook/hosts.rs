@@ -63,7 +63,7 @@ fn a_warning_reaches_the_host_in_its_own_form_and_does_not_block() {
     world.add("--severity warn 'Never force push'");
     let keys = [
         &["systemMessage", "hookSpecificOutput"][..],
-        &["systemMessage"],
+        &["systemMessage", "hookSpecificOutput"],
         &["systemMessage"],
         &["user_message", "agent_message"],
     ];
@@ -74,10 +74,10 @@ fn a_warning_reaches_the_host_in_its_own_form_and_does_not_block() {
 }
 
 #[test]
-fn a_tool_that_changes_nothing_opens_no_database() {
+fn an_unknown_tool_passes_and_opens_no_database() {
     let world = World::new();
     for host in HOSTS {
-        tool(&world, host, "Read", json!({"file_path": "vendor/lib.rs"})).code(0);
+        tool(&world, host, "Summarise", json!({"file_path": "vendor/lib.rs"})).code(0);
     }
     assert!(!world.database.exists());
 }

@@ -1,4 +1,4 @@
-//! `agents hook install` and `uninstall`: they add one entry, and leave every other byte alone.
+//! `agents hook install` and `uninstall`: they add their entries, and leave every other byte alone.
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -35,7 +35,12 @@ fn what_is_installed_blocks_when_it_is_run_as_the_host_would() {
         let input = payload(&world, host, tool, json!({"command": "git push -f"}));
         let input = fs::File::open(world.write("../payload.json", input.to_string())).unwrap();
         let mut shell = crate::recipes::shell(&world, handler["command"].as_str().unwrap());
-        Outcome::from(shell.stdin(input).output().unwrap()).code(2).err("Never force push");
+        let answer = Outcome::from(shell.stdin(input).output().unwrap());
+        if host == "gemini" {
+            answer.code(0).out("\"deny\"")
+        } else {
+            answer.code(2).err("Never force push")
+        };
     }
     assert_eq!(parsed(&world, FILES[3])["version"], 1);
 }
@@ -62,17 +67,17 @@ fn every_layout_gets_the_hook_and_comes_back_byte_for_byte() {
     for before in [
         "{\n  \"model\":\"x\",\n  \"big\":1.50e3,\n  \"name\":\"caf\\u00e9 // no comment\"\n}",
         "\u{feff}{\r\n\t\"z\": [1,  2],\r\n\t\"a\": {}\r\n}\r\n",
-        "{\n    \"hooks\": {\n        \"AfterTool\": []\n    },\n    \"last\": true\n}\n\n",
-        "{\n  \"hooks\": {\"BeforeTool\": [\n    {\"hooks\": [{\"command\": \"lint\"}, 7]},\n    \"odd\"\n  ]}\n}",
+        "{\n    \"hooks\": {\n        \"AfterModel\": []\n    },\n    \"last\": true\n}\n\n",
+        "{\n  \"hooks\": {\n    \"BeforeTool\": [\n    {\"hooks\": [{\"command\": \"lint\"}, 7]},\n    \"odd\"\n  ]\n  }\n}",
         "// Top, é\n{\n  /* \"hooks\": 1, */\n  \"theme\": \"dark\" // why\n  // more\n}\n// End",
         "{\n  // Nothing yet\n}\n",
-        "{\"hooks\": 1, \"hooks\": {\n  \"AfterTool\": []\n}}",
+        "{\"hooks\": 1, \"hooks\": {\n  \"AfterModel\": []\n}}",
     ] {
         world.write(GEMINI, before);
         world.agents("hook install gemini").code(0).out("is now in");
         world.agents("hook install gemini").code(0).out("is already in");
         let after = world.read(GEMINI);
-        assert_eq!(after.matches("agents hook gemini").count(), 1, "{after}");
+        assert_eq!(after.matches("agents hook gemini").count(), 5, "{after}");
         assert!(!before.contains('\r') || !after.replace("\r\n", "").contains('\n'), "{after:?}");
         world.agents("hook uninstall gemini").code(0).out("is no longer in");
         assert_eq!(world.read(GEMINI), before);
@@ -107,6 +112,9 @@ fn a_hook_that_its_user_has_tuned_is_kept_and_is_removed_from_among_others() {
     let (ours, other) =
         (json!({"command": "A=1 /opt/agents -v hook claude"}), json!({"command": "echo agents hook claude"}));
     world.write(CLAUDE, format!("{:#}", settings(json!([ours, other, ours]))));
+    world.agents("hook install claude").code(0).out("is now up to date");
+    assert_eq!(world.read(CLAUDE).matches("A=1 /opt/agents -v hook claude --json").count(), 4);
+    world.write(CLAUDE, world.read(CLAUDE).replace("|Read|Grep", ""));
     world.agents("hook install claude").code(0).out("is already in");
     world.agents("hook uninstall claude").code(0);
     assert_eq!(world.read(CLAUDE), format!("{:#}", settings(json!([other]))));
@@ -135,8 +143,7 @@ fn installing_can_add_the_judge_and_never_drops_it() {
         world.agents(&format!("hook install claude {flags}")).code(0);
     }
     let entries = &parsed(&world, CLAUDE)["hooks"]["PreToolUse"];
-    let handler =
-        json!({"type": "command", "command": "agents hook claude --judge", "timeout": 120, "onFailure": "block"});
+    let handler = json!({"type": "command", "command": "agents hook claude --json --judge || exit 2", "timeout": 120, "onFailure": "block"});
     assert_eq!((&entries[0]["hooks"], &entries[1]), (&json!([handler]), &Value::Null));
 }
 

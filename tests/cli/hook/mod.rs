@@ -6,6 +6,12 @@ mod guard;
 mod hosts;
 mod install;
 mod projects;
+mod reading;
+mod recorded;
+mod replies;
+mod start;
+mod stop;
+mod user;
 
 use serde_json::{Value, json};
 
@@ -14,7 +20,7 @@ use crate::world::{Call, World};
 const HOSTS: [&str; 4] = ["claude", "codex", "gemini", "cursor"];
 
 /// A repository with a rule on a command, one on a path and one on a line, which it already breaks once.
-fn world() -> World {
+pub(crate) fn world() -> World {
     let world = World::new();
     world.write("src/main.rs", "// FIXME: old debt\nfn main() {}\n");
     world.write("vendor/lib.rs", "fn library() {}\n");
@@ -44,7 +50,7 @@ fn tool(world: &World, host: &str, tool: &str, input: Value) -> Call {
     send(world, host, &payload(world, host, tool, input))
 }
 
-fn shell(world: &World, host: &str, command: &str) -> Call {
+pub(crate) fn shell(world: &World, host: &str, command: &str) -> Call {
     let name = match host {
         "cursor" => "Shell",
         "gemini" => "run_shell_command",
@@ -53,8 +59,19 @@ fn shell(world: &World, host: &str, command: &str) -> Call {
     tool(world, host, name, json!({"command": command}))
 }
 
-fn write(world: &World, path: impl AsRef<std::path::Path>, content: &str) -> Call {
+pub(crate) fn write(world: &World, path: impl AsRef<std::path::Path>, content: &str) -> Call {
     tool(world, "claude", "Write", json!({"file_path": world.work.join(path), "content": content}))
+}
+
+/// An event that is about no tool, sent to the entry that is installed today.
+fn event_of(world: &World, host: &str, session: &str, name: &str) -> Call {
+    let payload = json!({"hook_event_name": name, "session_id": session, "cwd": world.work, "source": "startup"});
+    send(world, host, &payload).arg("--json")
+}
+
+/// The same from Claude Code, in the session that tools are called in.
+pub(crate) fn event(world: &World, name: &str) -> Call {
+    event_of(world, "claude", "1", name)
 }
 
 /// Asserts the exit code for each command, and names all that get another.

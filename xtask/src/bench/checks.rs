@@ -8,16 +8,11 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::timing::{Job, race};
-use super::{LINEAR, at_most, inputs, peer, ratio};
+use super::{LINEAR, at_most, git, inputs, peer, ratio};
 use crate::home::{Ended, Home, expect, items};
 use crate::{cargo, tools};
 
 const RULES_FILE: &str = ".agents/invariants.toml";
-
-fn git(home: &Home, arguments: &str) -> Result<()> {
-    let arguments = format!("-c user.name=bench -c user.email=bench@example.com {arguments}");
-    expect(&mut peer(home, Path::new("git"), &arguments), &[0]).map(drop)
-}
 
 /// The rules of all the files that `variable` names, as one file.
 fn rules_in(variable: &str) -> Result<String> {

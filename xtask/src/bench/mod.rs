@@ -3,6 +3,7 @@
 mod checks;
 mod context;
 mod inputs;
+mod sessions;
 mod timing;
 
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ use timing::{Figures, Job, race};
 
 type Benchmark = fn(&Path) -> Result<()>;
 
-const BENCHMARKS: [(&str, Benchmark); 12] = [
+const BENCHMARKS: [(&str, Benchmark); 15] = [
     ("check", check),
     ("scale", scale),
     ("validate", validate),
@@ -31,6 +32,9 @@ const BENCHMARKS: [(&str, Benchmark); 12] = [
     ("growth", checks::growth),
     ("context", context::cost),
     ("ranking", context::ranking),
+    ("session", sessions::session),
+    ("recording", sessions::recording),
+    ("report", sessions::report),
 ];
 
 /// What ten times the input may cost and still count as linear.
@@ -96,6 +100,11 @@ fn peer(home: &Home, program: &Path, arguments: &str) -> Command {
     let mut command = Command::new(program);
     command.args(arguments.split(' ')).current_dir(home.project()).env_clear().envs(home.variables());
     command
+}
+
+fn git(home: &Home, arguments: &str) -> Result<()> {
+    let arguments = format!("-c user.name=bench -c user.email=bench@example.com {arguments}");
+    expect(&mut peer(home, Path::new("git"), &arguments), &[0]).map(drop)
 }
 
 fn opa_job(home: &Home) -> Result<Option<Job>> {

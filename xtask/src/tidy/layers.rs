@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::source::{Source, Token, starts_with};
 
 /// Lowest first: a module may import only those before it.
-const LAYERS: &str = "text data process paths id finding invariant shell repo subject store llm reflect testplan \
-                      check reader judge evaluate library gate replay rulefile compile onboard hook survey \
+const LAYERS: &str = "text secret data process paths id finding invariant shell repo subject store llm reflect testplan \
+                      check reader judge evaluate library waiver gate replay rulefile compile onboard hook survey \
                       strategize agent cli";
 
 /// Modules that may not import certain others, though those are lower.

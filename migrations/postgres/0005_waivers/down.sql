@@ -1,0 +1,2 @@
+DROP TABLE events;
+DROP TABLE waivers;

@@ -1,0 +1,110 @@
+//! Which violations a person has allowed: by a waiver in the database, a comment or a commit's trailer. Stores nothing,
+//! and waives no locked invariant.
+
+mod comment;
+mod marker;
+mod reach;
+
+pub(crate) use marker::{KEYWORD, Marker};
+
+use crate::evaluate::InvariantEvaluator;
+use crate::id::Id;
+use crate::invariant::{Excuse, Invariant, InvariantError, Report, Status, Verdict};
+use crate::repo::Logged;
+use crate::store::Waiver;
+use crate::subject::Subject;
+
+pub(crate) struct Waivers<'a> {
+    pub(crate) stored: &'a [Waiver],
+    /// The commits of the change, for their trailers.
+    pub(crate) commits: &'a [Logged],
+    /// What a person has let through before, act by act: an invariant, in a file or in all.
+    pub(crate) excused: &'a [(Id, Option<String>)],
+    /// Whether a comment counts that the change itself adds. An agent's does not.
+    pub(crate) takes_new_comments: bool,
+}
+
+/// A waiver of one invariant, for some paths or, with none, for all.
+struct Allowance {
+    paths: Vec<String>,
+    excuse: Excuse,
+}
+
+impl Waivers<'_> {
+    /// Waives each violation that is allowed in all of its places, and takes the allowed places out of the others.
+    pub(crate) fn apply(
+        &self,
+        rules: &InvariantEvaluator,
+        subject: Subject<'_>,
+        report: &mut Report,
+    ) -> Result<(), InvariantError> {
+        for verdict in report.verdicts.iter_mut() {
+            comment::apply(verdict, subject, self.takes_new_comments);
+            if verdict.status == Status::Violated {
+                self.allow(rules, subject, verdict)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tries those that last together, and only then spends one that serves once.
+    fn allow(
+        &self,
+        rules: &InvariantEvaluator,
+        subject: Subject<'_>,
+        verdict: &mut Verdict,
+    ) -> Result<(), InvariantError> {
+        let all = self.of(&verdict.invariant);
+        let (single, lasting): (Vec<_>, Vec<_>) = all.iter().partition(|allowance| allowance.excuse.once);
+        for spent in std::iter::once(None).chain(single.into_iter().map(Some)) {
+            let tried: Vec<_> = lasting.iter().copied().chain(spent).collect();
+            let everywhere = tried.iter().copied().find(|allowance| allowance.paths.is_empty());
+            let nearest = tried.iter().copied().find(|allowance| reach::has_a_place(&allowance.paths, verdict));
+            let Some(named) = spent.or(everywhere).or(nearest).or(tried.first().copied()) else { continue };
+            let paths: Vec<_> = tried.iter().flat_map(|allowance| allowance.paths.clone()).collect();
+            let mut rest = if everywhere.is_some() { None } else { reach::outside(&paths, rules, subject, verdict)? };
+            rest.iter_mut().for_each(|rest| comment::apply(rest, subject, self.takes_new_comments));
+            match rest.filter(|rest| rest.status == Status::Violated) {
+                Some(rest) if spent.is_none() => *verdict = rest,
+                Some(_) => {}
+                None => {
+                    verdict.waive(named.excuse.clone());
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn of(&self, rule: &Invariant) -> Vec<Allowance> {
+        let stored =
+            self.stored.iter().filter(|waiver| waiver.holds_here && waiver.invariant_id == rule.id.to_string());
+        let stored = stored.map(|Waiver { id, reason, paths, once, actor, .. }| Allowance {
+            paths: paths.clone(),
+            excuse: Excuse {
+                by: format!("waiver {id} of {actor}"),
+                reason: reason.clone(),
+                id: Some(*id),
+                once: *once,
+            },
+        });
+        // A trailer speaks for the files of its commit; that of an empty commit, for the whole change.
+        let by_trailer = |commit: &Logged| {
+            let mut markers = commit.message.lines().filter_map(Marker::in_line);
+            let marker = markers.find(|marker| marker.start == 0 && marker.names(rule))?;
+            let paths = commit.paths.iter().map(|path| reach::literal_glob(path)).collect();
+            Some(Allowance { paths, excuse: marker.excuse(format!("commit {:.8}", commit.id)) })
+        };
+        let earlier = self.excused.iter().filter(|(id, _)| *id == rule.id).map(|(_, file)| Allowance {
+            paths: file.iter().map(|file| reach::literal_glob(file)).collect(),
+            excuse: Excuse {
+                by: "the user".to_owned(),
+                reason: "it was let through".to_owned(),
+                id: None,
+                once: false,
+            },
+        });
+        // A locked rule that asks still takes the answer.
+        earlier.chain(stored.chain(self.commits.iter().filter_map(by_trailer)).filter(|_| !rule.locked)).collect()
+    }
+}
