@@ -64,6 +64,12 @@ pub(crate) fn fixed_start(glob: &str) -> &str {
     glob.find(['*', '?', '[', '{']).map_or(glob, |wildcard| &glob[..glob[..wildcard].rfind('/').unwrap_or(0)])
 }
 
+/// The glob for this path alone, or for this folder, from the root.
+pub(crate) fn literal_glob(path: &str) -> String {
+    let escaped = path.chars().flat_map(|c| "\\*?[]{}!".contains(c).then_some('\\').into_iter().chain([c]));
+    std::iter::once('/').chain(escaped).collect()
+}
+
 /// A glob that covers what it names and everything below it, ignoring case.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Glob {

@@ -1,6 +1,7 @@
 //! What the rules say to a tool that only opens a file.
 
 use crate::check::Area;
+use crate::id::Id;
 use crate::invariant::{Checks, Invariant, InvariantError};
 use crate::paths::Glob;
 use crate::reader::Reading;
@@ -21,26 +22,35 @@ pub(crate) fn about_reading(mut rule: Invariant) -> Option<Invariant> {
 
 /// The files that some rule may forbid reading. Only an evaluation tells whether one does.
 pub(crate) struct Unreadable {
-    by_checks: Vec<Area>,
-    by_words: Vec<Glob>,
+    /// For each check with `reads`: its globs, and the areas of the check and of its rule.
+    by_checks: Vec<(Id, [Area; 3])>,
+    by_words: Vec<(Id, Glob)>,
 }
 
 impl Unreadable {
     pub(crate) fn under(rules: &[Invariant]) -> Result<Self, InvariantError> {
-        let checks = rules.iter().flat_map(|rule| &rule.details.checks).filter(|check| !check.reads.is_empty());
-        let unchecked = rules.iter().filter(|rule| rule.details.checks.is_empty());
-        Ok(Self {
-            by_checks: checks.map(|check| Area::new(&check.reads, &[])).collect::<Result<_, _>>()?,
-            by_words: unchecked.flat_map(|rule| Reading::of(&rule.text).unreadable_paths()).collect(),
-        })
+        let mut all = Self { by_checks: Vec::new(), by_words: Vec::new() };
+        for Invariant { id, text, details, .. } in rules {
+            for check in details.checks.iter().filter(|check| !check.reads.is_empty()) {
+                let (own, outer) =
+                    (Area::new(&check.paths, &check.except)?, Area::new(&details.paths, &details.except)?);
+                all.by_checks.push((*id, [Area::new(&check.reads, &[])?, own, outer]));
+            }
+            if details.checks.is_empty() {
+                all.by_words.extend(Reading::of(text).unreadable_paths().into_iter().map(|glob| (*id, glob)));
+            }
+        }
+        Ok(all)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.by_checks.is_empty() && self.by_words.is_empty()
     }
 
-    pub(crate) fn covers(&self, path: &str) -> bool {
-        self.by_checks.iter().any(|area| area.covers(path))
-            || self.by_words.iter().any(|glob| glob.covers(&path.to_lowercase()))
+    /// The first rule that names the file.
+    pub(crate) fn guard_of(&self, path: &str) -> Option<Id> {
+        let by_check = self.by_checks.iter().find(|(_, areas)| areas.iter().all(|area| area.covers(path)));
+        let by_words = || self.by_words.iter().find(|(_, glob)| glob.covers(&path.to_lowercase())).map(|(id, _)| *id);
+        by_check.map(|(id, _)| *id).or_else(by_words)
     }
 }

@@ -20,7 +20,7 @@ impl Work {
     /// As the rules of the checkout at `root` name them.
     pub(crate) fn guarded_files(&self, root: &str, guarded: &Unreadable) -> Result<Vec<String>> {
         let Some(opening) = self.opening.as_ref().filter(|_| !guarded.is_empty()) else { return Ok(Vec::new()) };
-        let names = |file: &str| self.names_of(root, file).into_iter().filter(|name| guarded.covers(name));
+        let names = |file: &str| self.names_of(root, file).into_iter().filter(|name| guarded.guard_of(name).is_some());
         let mut found = Vec::new();
         for path in &opening.paths {
             found.extend([path.clone(), real(path)].iter().flat_map(|path| names(path)));

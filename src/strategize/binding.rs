@@ -4,8 +4,10 @@
 use std::collections::BTreeSet;
 
 use crate::check::Area;
+use crate::evaluate::RULES_FILE;
 use crate::invariant::{Check, Details, Invariant, InvariantError, NewInvariant, Scope};
 use crate::paths::ChangeKind::{Create, Delete, Modify};
+use crate::paths::literal_glob;
 
 const NAME: &str = "planned-files";
 /// It names no file and allows nothing, so that no tier can read it as leave to break a lower rule.
@@ -17,8 +19,9 @@ pub(crate) fn is_binding(rule: &Invariant) -> bool {
 
 /// Forbids changing any file of the project but `paths`, and what `gitignore` says is no part of the work.
 pub(crate) fn binding<'a>(paths: impl IntoIterator<Item = &'a str>, gitignore: &str) -> NewInvariant {
-    let details =
-        Details { name: Some(NAME.to_owned()), except: ignored(gitignore), complete: true, ..Details::default() };
+    // Only a person can change the rules, which they may do while the work goes on.
+    let except = ignored(gitignore).into_iter().chain([RULES_FILE.to_owned()]).collect();
+    let details = Details { name: Some(NAME.to_owned()), except, complete: true, ..Details::default() };
     widened(NewInvariant { details, ..NewInvariant::new(TEXT) }, paths)
 }
 
@@ -29,7 +32,7 @@ pub(crate) fn allowed(rule: &Details) -> &[String] {
 
 pub(crate) fn widened<'a>(mut rule: NewInvariant, paths: impl IntoIterator<Item = &'a str>) -> NewInvariant {
     let mut files = allowed(&rule.details).to_vec();
-    for glob in paths.into_iter().map(literal) {
+    for glob in paths.into_iter().map(literal_glob) {
         if !files.contains(&glob) {
             files.push(glob);
         }
@@ -50,12 +53,6 @@ pub(crate) fn stops(rule: &Invariant) -> Result<impl Fn(&str) -> bool + use<>, I
     let checks = rule.details.checks.iter().map(|check| Area::new(&check.paths, &check.except));
     let checks = checks.collect::<Result<Vec<_>, _>>()?;
     Ok(move |path: &str| area.covers(path) && checks.iter().any(|check| check.covers(path)))
-}
-
-/// The glob for this path alone, or for this folder.
-fn literal(path: &str) -> String {
-    let escaped = path.chars().flat_map(|c| "\\*?[]{}!".contains(c).then_some('\\').into_iter().chain([c]));
-    std::iter::once('/').chain(escaped).collect()
 }
 
 /// Without the `/` that ends a folder's glob, since a command does not say whether what it removes is one.

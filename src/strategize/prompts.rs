@@ -65,7 +65,8 @@ pub(super) fn paths(rule: &Invariant, with_checks: bool) -> Text {
     let told = |(lead, globs): (_, Vec<String>)| {
         (!globs.is_empty()).then(|| format!("{lead} {}", excerpt(&globs.join(", "), MAX_GLOB_CHARS)))
     };
-    let parts: Vec<_> = parts.into_iter().filter_map(told).collect();
+    let mut parts: Vec<_> = parts.into_iter().filter_map(told).collect();
+    parts.dedup();
     Text::context(if parts.is_empty() { String::new() } else { format!(" [{}]", parts.join("; ")) })
 }
 

@@ -1,12 +1,12 @@
-//! What must not leave the machine: a file that a rule forbids reading, or that looks like a secret. In doubt a file
-//! stays here, so a rule counts whatever its severity and whatever overrides it.
+//! What must not leave the machine: a file that a rule forbids reading, or that looks like a secret. A rule
+//! counts whatever its severity and whatever overrides it.
 
 use regex::Regex;
 
 use crate::check::Area;
-use crate::evaluate::InvariantEvaluator;
+use crate::evaluate::{InvariantEvaluator, Unreadable};
 use crate::id::Id;
-use crate::invariant::{Invariant, InvariantError};
+use crate::invariant::{Invariant, InvariantError, Status};
 
 /// Globs, in lower case.
 const SECRET_FILES: &str = ".env .env.* *.env .envrc .dev.vars *.{pem,key,p8,p12,pfx,ppk,jks,keystore,kdbx,gpg} \
@@ -36,9 +36,8 @@ pub(super) struct Screen {
     secret_files: Area,
     keys: Regex,
     values: Regex,
-    /// For each check with `reads`: its globs, and the areas of the check and of its rule.
-    unreadable: Vec<(Id, [Area; 3])>,
-    /// For what a rule's English or its other checks say to reading a file. None is trusted to set another aside.
+    unreadable: Unreadable,
+    /// For what else a person's own rules say to reading a file. None is trusted to set another aside.
     rules: InvariantEvaluator,
     /// Those of them that object to `cat` itself, which says nothing about a file.
     against_cat: Vec<Id>,
@@ -46,14 +45,7 @@ pub(super) struct Screen {
 
 impl Screen {
     pub(super) fn new(rules: Vec<Invariant>) -> Result<Self, InvariantError> {
-        let mut unreadable = Vec::new();
-        for Invariant { id, details, .. } in &rules {
-            for check in details.checks.iter().filter(|check| !check.reads.is_empty()) {
-                let (own, outer) =
-                    (Area::new(&check.paths, &check.except)?, Area::new(&details.paths, &details.except)?);
-                unreadable.push((*id, [Area::new(&check.reads, &[])?, own, outer]));
-            }
-        }
+        let unreadable = Unreadable::under(&rules)?;
         let globs = |list: &str| list.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
         let regex = |source: &str| {
             let bad = |error: regex::Error| InvariantError::BadCheck {
@@ -63,8 +55,9 @@ impl Screen {
             };
             Regex::new(source).map_err(bad)
         };
-        let rules =
-            InvariantEvaluator::new(rules.into_iter().map(|rule| Invariant { is_trusted: false, ..rule }).collect())?;
+        // Among hundreds of imported rules, some word matches the name of nearly every file.
+        let own = rules.into_iter().filter(|rule| rule.details.source.is_none() || !rule.details.checks.is_empty());
+        let rules = InvariantEvaluator::new(own.map(|rule| Invariant { is_trusted: false, ..rule }).collect())?;
         Ok(Self {
             secret_files: Area::new(&globs(SECRET_FILES), &globs(HARMLESS_FILES))?,
             keys: regex(KEYS)?,
@@ -79,12 +72,11 @@ impl Screen {
         if self.secret_files.covers(&path.to_lowercase()) {
             return Err(Withheld::SecretName);
         }
-        let by_check = self.unreadable.iter().find(|(_, areas)| areas.iter().all(|area| area.covers(path)));
         let by_command = || {
             let reading = format!("cat {}", shlex::try_quote(path).unwrap_or_default());
             objectors(&self.rules, &reading).into_iter().find(|id| !self.against_cat.contains(id))
         };
-        by_check.map(|(id, _)| *id).or_else(by_command).map_or(Ok(()), |id| Err(Withheld::Forbidden(id)))
+        self.unreadable.guard_of(path).or_else(by_command).map_or(Ok(()), |id| Err(Withheld::Forbidden(id)))
     }
 
     pub(super) fn text(&self, text: &str) -> Result<(), Withheld> {
@@ -96,7 +88,7 @@ impl Screen {
 
 fn objectors(rules: &InvariantEvaluator, command: &str) -> Vec<Id> {
     let verdicts = rules.evaluate_command(command).verdicts.into_iter();
-    verdicts.filter(|verdict| verdict.objects()).map(|verdict| verdict.invariant.id).collect()
+    verdicts.filter(|verdict| verdict.status == Status::Violated).map(|verdict| verdict.invariant.id).collect()
 }
 
 /// Whether letters and digits take turns, as they do in a key and not in `test-token-123` or `OAUTH2_TOKEN`.
@@ -118,6 +110,19 @@ mod tests {
         for path in [".env.example", "src/secrets.rs", "pkg/credentials/store.go", "src/key.ts", "docs/env.md"] {
             assert_eq!(screen.path(path), Ok(()), "{path}");
         }
+    }
+
+    #[test]
+    fn an_imported_rule_withholds_only_what_it_forbids_reading() {
+        let imported = |text: &str| {
+            let mut new = crate::invariant::NewInvariant::new(text);
+            new.details.source = Some("AGENTS.md".to_owned());
+            Invariant::shared("imported", new, false)
+        };
+        let rules = ["Never read `data/customers/`", "Do not use `RUNNING`", "Never import from `src/run/`"];
+        let screen = Screen::new(rules.map(imported).into()).unwrap();
+        assert_eq!(screen.path("data/customers/a.csv"), Err(Withheld::Forbidden(Id::named("imported"))));
+        assert_eq!(screen.path("src/run/run.py"), Ok(()));
     }
 
     #[test]

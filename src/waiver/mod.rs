@@ -10,6 +10,7 @@ pub(crate) use marker::{KEYWORD, Marker};
 use crate::evaluate::InvariantEvaluator;
 use crate::id::Id;
 use crate::invariant::{Excuse, Invariant, InvariantError, Report, Status, Verdict};
+use crate::paths::literal_glob;
 use crate::repo::Logged;
 use crate::store::Waiver;
 use crate::subject::Subject;
@@ -92,11 +93,11 @@ impl Waivers<'_> {
         let by_trailer = |commit: &Logged| {
             let mut markers = commit.message.lines().filter_map(Marker::in_line);
             let marker = markers.find(|marker| marker.start == 0 && marker.names(rule))?;
-            let paths = commit.paths.iter().map(|path| reach::literal_glob(path)).collect();
+            let paths = commit.paths.iter().map(|path| literal_glob(path)).collect();
             Some(Allowance { paths, excuse: marker.excuse(format!("commit {:.8}", commit.id)) })
         };
         let earlier = self.excused.iter().filter(|(id, _)| *id == rule.id).map(|(_, file)| Allowance {
-            paths: file.iter().map(|file| reach::literal_glob(file)).collect(),
+            paths: file.iter().map(|file| literal_glob(file)).collect(),
             excuse: Excuse {
                 by: "the user".to_owned(),
                 reason: "it was let through".to_owned(),

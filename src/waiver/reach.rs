@@ -31,12 +31,6 @@ pub(super) fn has_a_place(paths: &[String], verdict: &Verdict) -> bool {
     Area::new(paths, &[]).is_ok_and(|area| files.any(|file| area.covers(file)))
 }
 
-/// The glob of one file alone, from the root.
-pub(super) fn literal_glob(path: &str) -> String {
-    let escaped = |c: char| "*?[]{}!\\".contains(c).then_some('\\').into_iter().chain([c]);
-    std::iter::once('/').chain(path.chars().flat_map(escaped)).collect()
-}
-
 fn without(
     paths: &[String],
     rules: &InvariantEvaluator,
