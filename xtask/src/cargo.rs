@@ -39,9 +39,18 @@ pub fn target_folder() -> Result<PathBuf> {
 
 /// The binary to measure.
 pub fn release_binary() -> Result<PathBuf> {
+    named_or_built("--release")
+}
+
+/// The binary to hand to others.
+pub fn dist_binary() -> Result<PathBuf> {
+    named_or_built("--profile dist --locked")
+}
+
+fn named_or_built(flags: &str) -> Result<PathBuf> {
     match tools::variable("AGENTS_BINARY") {
         Some(path) => Path::new(&path).canonicalize().with_context(|| format!("AGENTS_BINARY is {path}")),
-        None => build("--release"),
+        None => build(flags),
     }
 }
 

@@ -3,6 +3,7 @@
 mod bench;
 mod cargo;
 mod coverage;
+mod dist;
 mod home;
 mod inference;
 mod install_check;
@@ -33,7 +34,11 @@ Checks:
   coverage                 line coverage of src, which must reach 97%
   ci                       lint, test, invariants and coverage
   reference                write docs/commands.md from --help
-  install-check [--local]  install from the package and from git; --local also runs the embedded model
+
+Packages:
+  dist                     an archive and a wheel in target/distrib, of the dist profile or of AGENTS_BINARY
+  install-check [WAY]...   install and use the archive, wheel, action, crate and git; --local also runs the
+                           embedded model. It builds in CARGO_TARGET_DIR, and reuses a release build there
 
 Measurements of the release binary, or of the one that AGENTS_BINARY names:
   bench [NAME]             time and memory: check, scale, validate, run, checkpoint, diff, hook, edit,
@@ -57,8 +62,8 @@ fn main() -> ExitCode {
             lint::run().and_then(|()| test::run(&[])).and_then(|()| invariants::run()).and_then(|()| coverage::run())
         }
         ["reference"] => reference::run(),
-        ["install-check"] => install_check::run(false),
-        ["install-check", "--local"] => install_check::run(true),
+        ["dist"] => dist::run(),
+        ["install-check", ref rest @ ..] => install_check::run(rest),
         ["bench"] => bench::run(None),
         ["bench", name] => bench::run(Some(name)),
         ["score", folder] => score::run(Path::new(folder), false),
