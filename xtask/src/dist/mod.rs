@@ -57,10 +57,17 @@ pub fn pack(binary: &Path, folder: &Path) -> Result<Release> {
 
     std::fs::create_dir_all(folder)?;
     let archive = folder.join(format!("{name}.tar.gz"));
+    compress(scratch.path(), &archive)?;
+    Ok(Release { archive, wheel: wheel::pack(&prefix, &package, &tag, folder)? })
+}
+
+fn compress(top: &Path, archive: &Path) -> Result<()> {
     // Unpacked by root, the files would otherwise belong to whoever has the packer's number there.
     let owner = if cfg!(target_os = "linux") { ["--owner=0", "--group=0"] } else { ["--uid=0", "--gid=0"] };
-    Command::new("tar").args(owner).arg("-czf").arg(&archive).arg(&name).current_dir(&scratch).run_quietly()?;
-    Ok(Release { archive, wheel: wheel::pack(&prefix, &package, &tag, folder)? })
+    // An entry for a folder would reset the mode of the user's own, or replace a link to it.
+    let files = files_under(top, usize::MAX)?;
+    let names = files.iter().filter_map(|file| file.strip_prefix(top).ok());
+    Command::new("tar").args(owner).arg("-czf").arg(archive).args(names).current_dir(top).run_quietly()
 }
 
 /// What cargo knows of the package `agents`.
