@@ -11,13 +11,15 @@ use crate::home::{items, text};
 use crate::tools::Run;
 
 const NAMES: [&str; 6] = ["LICENSE", "LICENCE", "UNLICENSE", "COPYING", "COPYRIGHT", "NOTICE"];
+const OPENING: &str = "agents is built from these crates, and from the C libraries inside some of them.\n\
+    The list gives the terms of each. The texts after it are those that the crates carry; some carry none.\n\n";
 
 /// Every crate with the terms that it declares, then each different text once, under the crates that carry it.
 pub fn render() -> Result<String> {
     // Build dependencies count, because the C sources of OpenSSL and Lua come as such.
     let tree = cargo::command("tree --package agents --locked --edges normal,build --prefix none").read()?;
     let used: BTreeSet<_> = tree.lines().map(|line| line.split(" (").next().unwrap_or(line)).collect();
-    let mut page = String::from("agents is built from these crates, and from the C libraries inside some of them.\n\n");
+    let mut page = String::from(OPENING);
     let mut carriers = BTreeMap::<String, BTreeSet<String>>::new();
     for package in items(&cargo::metadata("--locked")?["packages"]) {
         let name = format!("{} v{}", text(&package["name"]), text(&package["version"]));
