@@ -111,7 +111,7 @@ impl CommandCheck {
             .take(run.launchers.len())
         {
             for (regex, part, _) in self.regexes.iter().filter(|(.., must)| !must) {
-                if regex.get()?.is_match(&part(launcher)) {
+                if regex.is_match(&part(launcher))? {
                     return Ok(true);
                 }
             }
@@ -124,7 +124,7 @@ impl CommandCheck {
             return Ok(Answer::Fails);
         }
         for (regex, part, must) in &self.regexes {
-            if regex.get()?.is_match(&part(run)) != *must {
+            if regex.is_match(&part(run))? != *must {
                 return Ok(Answer::Fails);
             }
         }
@@ -149,7 +149,7 @@ impl CommandCheck {
     fn message_answer(&self, run: &Invocation) -> Result<Answer, BadValue> {
         let Some(regex) = &self.message else { return Ok(Answer::Holds) };
         Ok(match run.message() {
-            Some(message) if regex.get()?.is_match(&message.text) => Answer::Holds,
+            Some(message) if regex.is_match(&message.text)? => Answer::Holds,
             Some(message) if !message.is_whole => Answer::Unknown("its message is not written out"),
             _ => Answer::Fails,
         })

@@ -5,6 +5,7 @@ mod change;
 mod command;
 mod counting;
 mod flags;
+mod needs;
 mod outcome;
 mod pattern;
 mod scene;

@@ -4,7 +4,10 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use regex::{Regex, RegexBuilder};
+use regex_syntax::ParserBuilder;
+use regex_syntax::hir::{Capture, Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
 
+use super::needs::{Haystack, Needs};
 use super::outcome::BadValue;
 use super::structure::Structure;
 use crate::invariant::Match;
@@ -12,6 +15,8 @@ use crate::text::{MEGABYTE, excerpt};
 
 /// Room for `\w{40,}` over all of Unicode, several times.
 const MAX_COMPILED_BYTES: usize = 32 * MEGABYTE;
+/// That of some 130 `\w`, which is far within that room.
+const SAFE_WEIGHT: usize = 100_000;
 
 #[derive(Debug)]
 pub(super) enum Pattern {
@@ -41,18 +46,51 @@ impl fmt::Display for Pattern {
 pub(super) struct LazyRegex {
     source: String,
     is_for_file: bool,
+    needs: OnceLock<Needs>,
+    /// For the characters of the first text that it meets. All of Unicode takes twenty times as long to compile.
+    narrow: OnceLock<(Vec<char>, Option<Regex>)>,
     compiled: OnceLock<Result<Regex, BadValue>>,
 }
 
 impl LazyRegex {
     /// `^` and `$` are the ends of a line.
     pub(super) fn for_file(source: &str) -> Self {
-        Self { source: source.to_owned(), is_for_file: true, compiled: OnceLock::new() }
+        Self {
+            source: source.to_owned(),
+            is_for_file: true,
+            needs: OnceLock::new(),
+            narrow: OnceLock::new(),
+            compiled: OnceLock::new(),
+        }
     }
 
     /// `^` and `$` are the ends of the command, and `.` matches a line's end too.
     pub(super) fn for_command(source: &str) -> Self {
         Self { is_for_file: false, ..Self::for_file(source) }
+    }
+
+    pub(super) fn is_match(&self, text: &str) -> Result<bool, BadValue> {
+        Ok(self.for_text(&Haystack::of(text))?.is_some_and(|regex| regex.is_match(text)))
+    }
+
+    /// A form of it that is right for this text; none if it cannot match there.
+    pub(super) fn for_text(&self, text: &Haystack) -> Result<Option<&Regex>, BadValue> {
+        if !self.needs.get_or_init(|| Needs::of_regex(&self.source)).are_met_by(text) {
+            return Ok(None);
+        }
+        let (alphabet, narrow) = self.narrow.get_or_init(|| (text.alphabet.clone(), self.narrowed(&text.alphabet)));
+        let fits = text.alphabet.iter().all(|c| alphabet.binary_search(c).is_ok());
+        narrow.as_ref().filter(|_| fits).map_or_else(|| self.get(), Ok).map(Some)
+    }
+
+    /// None for a faulty one, whose fault [`Self::get`] reports.
+    fn narrowed(&self, alphabet: &[char]) -> Option<Regex> {
+        let mut parser =
+            ParserBuilder::new().multi_line(self.is_for_file).dot_matches_new_line(!self.is_for_file).build();
+        let ranges =
+            alphabet.iter().map(|&c| ClassUnicodeRange::new(c, c)).chain([ClassUnicodeRange::new('\0', '\x7f')]);
+        let narrow = within(parser.parse(&self.source).ok()?, &ClassUnicode::new(ranges));
+        RegexBuilder::new(&narrow.to_string()).size_limit(MAX_COMPILED_BYTES).build().ok()
     }
 
     pub(super) fn get(&self) -> Result<&Regex, BadValue> {
@@ -64,9 +102,10 @@ impl LazyRegex {
         self.compiled.get_or_init(compile).as_ref().map_err(Clone::clone)
     }
 
-    /// Finds every mistake but that of being too large, at a hundredth of the cost of compiling.
+    /// Parsing finds every mistake but that of being too large, at a hundredth of the cost of compiling.
     pub(super) fn validate(&self) -> Result<(), BadValue> {
-        regex_syntax::parse(&self.source).map(drop).map_err(|error| self.bad(&error))
+        let hir = regex_syntax::parse(&self.source).map_err(|error| self.bad(&error))?;
+        if weight(&hir) > SAFE_WEIGHT { self.get().map(drop) } else { Ok(()) }
     }
 
     fn bad(&self, error: &dyn ToString) -> BadValue {
@@ -77,8 +116,77 @@ impl LazyRegex {
     }
 }
 
+/// Roughly how many states it compiles to.
+fn weight(hir: &Hir) -> usize {
+    let inner = hir.kind().subs().iter().map(weight).fold(1, usize::saturating_add);
+    match hir.kind() {
+        HirKind::Literal(literal) => literal.0.len(),
+        HirKind::Class(Class::Unicode(class)) => 8 + class.ranges().len(),
+        HirKind::Repetition(own) => inner.saturating_mul(own.max.unwrap_or(own.min).max(1) as usize),
+        _ => inner,
+    }
+}
+
+/// The expression with each of its classes cut down to the `characters`.
+fn within(hir: Hir, characters: &ClassUnicode) -> Hir {
+    let each = |parts: Vec<Hir>| parts.into_iter().map(|part| within(part, characters)).collect();
+    match hir.into_kind() {
+        HirKind::Empty => Hir::empty(),
+        HirKind::Literal(literal) => Hir::literal(literal.0),
+        HirKind::Look(look) => Hir::look(look),
+        HirKind::Class(Class::Unicode(mut class)) => {
+            class.intersect(characters);
+            Hir::class(Class::Unicode(class))
+        }
+        HirKind::Class(bytes) => Hir::class(bytes),
+        HirKind::Repetition(own) => Hir::repetition(Repetition { sub: Box::new(within(*own.sub, characters)), ..own }),
+        HirKind::Capture(own) => Hir::capture(Capture { sub: Box::new(within(*own.sub, characters)), ..own }),
+        HirKind::Concat(parts) => Hir::concat(each(parts)),
+        HirKind::Alternation(parts) => Hir::alternation(each(parts)),
+    }
+}
+
 impl fmt::Display for LazyRegex {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "`{}`", excerpt(&self.source, 60))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn expression() -> impl Strategy<Value = String> {
+        let atoms =
+            ["a", "S", "k", "é", "—", "Ⓐ", " ", r"\w", r"\W", r"\b", r"\n", ".", "[^a]", "[é—]", "^", "$", "(?i)", ""];
+        prop::sample::select(atoms.to_vec()).prop_map(str::to_owned).prop_recursive(4, 16, 4, |inner| {
+            let times = prop::sample::select(vec!["*", "+", "?", "+?", "{2}", "{0,2}"]);
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 2..4).prop_map(|parts| parts.concat()),
+                prop::collection::vec(inner.clone(), 2..4).prop_map(|parts| format!("({})", parts.join("|"))),
+                (inner, times).prop_map(|(part, times)| format!("(?:{part}){times}")),
+            ]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn the_short_cuts_find_what_the_whole_expression_finds(
+            source in expression(),
+            ignores_case: bool,
+            texts in prop::collection::vec("[aAsSkſ\u{212a}éÉⒶⓐ— \n]{0,8}", 4),
+        ) {
+            let regex = LazyRegex::for_file(&format!("{}{source}", if ignores_case { "(?i)" } else { "" }));
+            for text in texts {
+                let spans = |regex: &Regex| regex.find_iter(&text).map(|found| found.range()).collect::<Vec<_>>();
+                let found = regex.for_text(&Haystack::of(&text)).unwrap().map(spans).unwrap_or_default();
+                prop_assert_eq!(found, spans(regex.get().unwrap()), "in {:?}", text);
+            }
+        }
     }
 }

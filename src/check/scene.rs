@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use ast_grep_language::SupportLang;
 use rustc_hash::FxHashMap;
 
+use super::needs::Haystack;
 use super::outcome::NoAnswer;
 use super::pattern::Pattern;
 use super::structure;
@@ -24,7 +25,10 @@ pub(crate) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     pub(crate) fn new(subject: Subject<'a>, deeds: &'a Deeds<'a>) -> Self {
-        let file = |touch| File { touch, found: Mutex::default(), syntax: Mutex::default(), lines: Default::default() };
+        let file = |touch| {
+            let (found, syntax, haystacks, lines) = Default::default();
+            File { touch, found, syntax, haystacks, lines }
+        };
         Self { subject, deeds, files: deeds.touches.iter().map(file).collect(), lines: Lines::new(subject.source()) }
     }
 
@@ -87,6 +91,7 @@ pub(super) struct File<'a> {
     /// By the pattern's address.
     found: Mutex<FxHashMap<(usize, Side), Searched>>,
     syntax: Mutex<[Option<Parsed>; 2]>,
+    haystacks: Mutex<[Option<Arc<[Haystack]>>; 2]>,
     lines: [OnceLock<Vec<Lines>>; 2],
 }
 
@@ -128,18 +133,26 @@ impl File<'_> {
             _ if text.whole() == Ok("") => return Ok(Matches::default()),
             Pattern::Structure(structure) => structure,
             Pattern::Regex(regex) => {
-                let (regex, mut found) = (regex.get()?, Vec::new());
-                for (piece, part) in text.pieces.iter().enumerate() {
+                let mut found = Vec::new();
+                for (piece, (part, haystack)) in text.pieces.iter().zip(self.haystacks(side).iter()).enumerate() {
+                    let Some(regex) = regex.for_text(haystack)? else { continue };
                     found.extend(regex.find_iter(&part.text).map(|hit| Found { piece, span: tight(hit) }));
                 }
                 return Ok(Matches { found, gap: text.gap.clone() });
             }
         };
         let language = language_of(self.path()).ok_or("there is no grammar for its kind of file")?;
-        let rule = structure.prepare(language)?;
+        let may_match = self.haystacks(side).iter().any(|haystack| structure.may_match(haystack));
+        let rule = may_match.then(|| structure.prepare(language)).transpose()?;
         let syntax = self.syntax(side, text.whole()?, language)?;
-        let found = structure::find(rule, &syntax)?.into_iter().map(|span| Found { piece: 0, span }).collect();
+        let spans = rule.map(|rule| structure::find(rule, &syntax)).transpose()?.unwrap_or_default();
+        let found = spans.into_iter().map(|span| Found { piece: 0, span }).collect();
         Ok(Matches { found, gap: syntax.has_errors().then(|| format!("some of it does not parse as {language}")) })
+    }
+
+    fn haystacks(&self, side: Side) -> Arc<[Haystack]> {
+        let make = || self.text(side).pieces.iter().map(|piece| Haystack::of(&piece.text)).collect();
+        Arc::clone(lock(&self.haystacks)[side as usize].get_or_insert_with(make))
     }
 
     fn syntax(&self, side: Side, text: &str, language: SupportLang) -> Parsed {
@@ -152,6 +165,7 @@ impl File<'_> {
 
     pub(super) fn drop_syntax(&self) {
         *lock(&self.syntax) = Default::default();
+        *lock(&self.haystacks) = Default::default();
     }
 }
 

@@ -12,6 +12,7 @@ use ast_grep_core::matcher::MatcherExt;
 use ast_grep_language::SupportLang;
 use serde_json::{Map, Value, json};
 
+use super::needs::{Haystack, Needs};
 use super::outcome::{BadValue, NoAnswer};
 use super::syntax::{LANGUAGES, Syntax};
 use crate::text::excerpt;
@@ -22,12 +23,17 @@ const MAX_NESTING: usize = 32;
 
 pub(super) struct Structure {
     table: Map<String, Value>,
+    needs: OnceLock<Needs>,
     rules: [OnceLock<Result<Box<RuleCore>, String>>; LANGUAGES.len()],
 }
 
 impl Structure {
     pub(super) fn new(table: &Map<String, Value>) -> Self {
-        Self { table: table.clone(), rules: Default::default() }
+        Self { table: table.clone(), needs: OnceLock::new(), rules: Default::default() }
+    }
+
+    pub(super) fn may_match(&self, text: &Haystack) -> bool {
+        self.needs.get_or_init(|| Needs::of_structure(&self.table)).are_met_by(text)
     }
 
     fn bad(&self, reason: impl ToString) -> BadValue {

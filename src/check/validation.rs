@@ -129,10 +129,7 @@ fn validate_shape(check: &Check, rule_paths: &[String], depth: usize) -> Result 
 }
 
 fn validate_regex(source: &str) -> std::result::Result<(), BadValue> {
-    let regex = LazyRegex::for_file(source);
-    // Only a counted repetition can make a short expression too large.
-    let has_count = source.split('{').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    if has_count { regex.get().map(drop) } else { regex.validate() }
+    LazyRegex::for_file(source).validate()
 }
 
 /// The languages that globs name by their extensions; all of them where one glob takes any file.

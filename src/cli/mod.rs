@@ -42,7 +42,7 @@ type Result<T = Exit> = std::result::Result<T, Failure>;
 
 /// Keep plain-English rules for coding agents, and enforce them.
 #[derive(Parser)]
-#[command(name = "agents", version, max_term_width = 100, after_help = EXAMPLES)]
+#[command(name = "agents", bin_name = "agents", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -48,6 +48,8 @@ pub(crate) struct RecordedEvent {
     pub(crate) created_at: String,
     pub(crate) invariant_id: String,
     pub(crate) kind: String,
+    /// The command or hook that it happened in.
+    #[serde(rename = "command")]
     pub(crate) door: String,
     pub(crate) actor: String,
     pub(crate) file: Option<String>,

@@ -30,7 +30,7 @@ pub(crate) fn each_kind_of_event_is_counted(world: &World) {
     assert_eq!(each(&report["invariants"], "/state"), ["often_waived", "fires", "fires", "never_fires", "cannot_fire"]);
     assert_eq!(each(&report["invariants"], "/mend")[3..], ["agents replay 4", "agents compile 5"]);
     let doors = world.agents("report -n 9 --format json").json(0);
-    assert_eq!(each(&doors["latest"], "/door")[4..], ["hook", "strategize", "check"]);
+    assert_eq!(each(&doors["latest"], "/command")[4..], ["hook", "strategize", "check"]);
     world
         .agents("report")
         .code(0)

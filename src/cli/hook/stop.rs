@@ -97,7 +97,9 @@ fn review(
             .map(|deed| deed + " in a commit's message")
     };
     let marker = markers::in_files(change.files.iter(), &rules).or_else(by_trailer);
-    let policy = Policy { excused: excused(&rules, memory), ..policy };
+    // Being sent back again for the same work is no further block.
+    let recorded_as = policy.recorded_as.clone().filter(|_| memory.stops <= 1);
+    let policy = Policy { excused: excused(&rules, memory), recorded_as, ..policy };
     let report = match Gate::new(&mut project.context.store, &mut Unattended, policy)
         .clear("change", Subject::Change(&change))
     {

@@ -103,7 +103,7 @@ impl InitSummary {
                 .then(|| "AGENTS_JUDGE_MODEL names a judge for what is only suspected.".to_owned()),
             (self.hooks.hosts.is_empty())
                 .then(|| "No coding agent is held to the rules until `agents hook install HOST`.".to_owned()),
-            Some("In CI, run `agents check --diff` and `agents sync --check`.".to_owned()),
+            Some("In CI, run `agents check --diff origin/main --trust` and `agents sync --check`.".to_owned()),
         ];
         steps.into_iter().flatten().collect()
     }

@@ -7,6 +7,7 @@ use crate::cli::context::{Context, Target};
 use crate::cli::file_rules::FileFrom;
 use crate::cli::output::{self, GREEN, Output, paint};
 use crate::cli::{Exit, Failure, Result, compile};
+use crate::evaluate::severity_of;
 use crate::id::Id;
 use crate::invariant::{Checks, Details, Invariant, InvariantError, NewInvariant, Scope, Severity, text_key};
 use crate::rulefile::Draft;
@@ -37,7 +38,7 @@ pub(in crate::cli) struct Args {
     /// Let it not hold for the paths that match
     #[arg(long, value_name = "GLOB")]
     except: Vec<String>,
-    /// Let no other scope and no --force set it aside
+    /// Let no other scope and no waiver set it aside
     #[arg(long)]
     locked: bool,
     /// What a violation does
@@ -81,6 +82,12 @@ impl Args {
             })?
         };
         note_stricter_twin(&mut context, target, &invariant)?;
+        if is_new && invariant.severity == Severity::Block && severity_of(&invariant.text) == Severity::Ask {
+            let id = invariant.id;
+            output::help(&format!(
+                "`agents invariant edit {id} --severity ask` has a hook ask you instead of blocking"
+            ));
+        }
         self.format.show(&show::json(&invariant), || {
             let (owner, verb) = (show::owner(&mut context, &invariant)?, if is_new { "Added" } else { "Already have" });
             let title = printable(&format!("invariant {} ({owner}): {}", invariant.id, invariant.text));

@@ -37,7 +37,7 @@ pub(in crate::cli) struct Args {
     /// What a violation does
     #[arg(long, group = "change", value_enum)]
     severity: Option<SeverityValue>,
-    /// Let no other scope and no --force set it aside
+    /// Let no other scope and no waiver set it aside
     #[arg(long, group = "change")]
     locked: bool,
     /// Lift its lock; with --locked, only for this change

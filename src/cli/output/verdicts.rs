@@ -149,7 +149,7 @@ pub(in crate::cli) fn ways_forward_for(subject: &str, report: &Report, can_force
     }];
     if let Some(locked) = report.blocking().find(|verdict| verdict.invariant.locked) {
         ways.push(format!(
-            "invariant {0} is locked, so no --force waives it; only `agents invariant remove {0} --unlock` lifts it",
+            "invariant {0} is locked, so nothing waives it; only `agents invariant edit {0} --unlock` or `remove {0} --unlock` lifts it",
             locked.invariant.id
         ));
         return ways;

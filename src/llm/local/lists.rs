@@ -15,7 +15,7 @@ const MAX_ITEM_TOKENS: usize = 96;
 
 pub(super) fn fill(writer: &mut Writer<'_>, messages: &[Message], form: &[List<String>]) -> Result<Generated, Fault> {
     let mut filling = Filling { writer, messages: messages.to_vec(), is_cut: false };
-    let (mut sections, mut first) = (Vec::new(), None);
+    let (mut sections, mut first) = (Vec::new(), None::<Vec<String>>);
     for list in form {
         let items = match &list.items {
             Items::Between(count) => filling.list(list, count)?,

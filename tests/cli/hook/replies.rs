@@ -41,6 +41,7 @@ fn a_rule_that_asks_is_a_question_where_one_can_be_put_and_a_block_elsewhere() {
 #[test]
 fn a_rule_that_asks_travels_through_a_file_and_is_chosen_by_init() {
     let (first, second) = (World::new(), World::new());
+    World::new().agents("invariant add 'Ask before pushing'").code(0).err("edit 1 --severity ask");
     first.add("--severity ask 'Ask before pushing'");
     let exported = first.agents("invariant export").code(0).out("version = 2").stdout;
     second.agents("invariant import").arg(second.write("rules.toml", exported)).code(0);

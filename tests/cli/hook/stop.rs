@@ -114,6 +114,7 @@ fn it_is_sent_back_three_times_and_then_its_user_is_told() {
         event(prompt).code(0);
         event(stop).code(0).never("vendor");
     }
+    assert_eq!(world.agents("report --format json").json(0)["blocked"], 2);
 }
 
 #[test]
