@@ -134,7 +134,6 @@ impl Lexicon {
             slice(pairs(name).map(|(key, text)| format!("({text:?}, &{:?})", kind(key))))
         };
         let files = pairs("files").map(|(kind, glob)| format!("({glob:?}, {:?})", self.term(kind)));
-        let opposites = pairs("opposites").map(|(word, other)| format!("{:?}", (self.term(word), self.term(other))));
         let rivals = |row| slice(items(row).map(|name| format!("({:?}, {name:?})", Term::of_phrase(name))));
         let aside =
             |(_, heading): (_, &str)| format!("&{:?}", heading.split([' ', '-']).map(Term::of).collect::<Vec<_>>());
@@ -151,7 +150,6 @@ impl Lexicon {
             ("ASIDES", "&[Term]", slice(pairs("headings").map(aside))),
             ("FILE_KINDS", "(&str, Term)", slice(files)),
             ("CODE_KINDS", "(&str, &[Term])", kinds("code")),
-            ("OPPOSITES", "(Term, Term)", slice(opposites)),
             ("RIVALS", "&[(Term, &str)]", slice(section(ENGLISH, "rivals").map(|(_, row)| rivals(row)))),
         ];
         lists.map(|(name, item, value)| format!("pub(crate) static {name}: &[{item}] = {value};\n")).concat()

@@ -1,17 +1,19 @@
 //! What the reader finds, as hits, each with what the rules of higher scopes say to it.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 
 use super::approach::{Approach, Origin};
 use super::english::{Term, identifiers};
 use super::leave::Appeal;
 use super::matcher::{Breach, Fit, Match};
-use super::rule::{Pattern, Reading, Thing};
+use super::rule::{Reading, Thing};
 use crate::id::Id;
 use crate::invariant::{Certainty, Evidence, Hit, Invariant, Leave, MAX_HITS, Tier};
 use crate::subject::{Subject, file_evidence};
 
-/// A rule that outranks the one in hand, and has something to say of this approach.
+/// A rule that outranks the one in hand.
 pub(crate) struct Superior<'r> {
     id: Id,
     reading: &'r Reading,
@@ -31,27 +33,14 @@ impl Superior<'_> {
 }
 
 impl Approach<'_> {
-    /// None for a rule that speaks only of what is not here, so that no hit need be held against it.
     pub(crate) fn superior<'r>(
         &self,
         id: Id,
         reading: &'r Reading,
         covers: impl Fn(&str) -> bool + 'r,
-    ) -> Option<Superior<'r>> {
-        let Reading { permits, orders, bans, releases, limits, tolerated, contested, .. } = reading;
-        let is_here = |thing: &Thing| {
-            thing.name
-                || thing.terms.iter().any(|&term| self.with_term(term).next().is_some())
-                || !self.mentions(thing).is_empty()
-        };
-        let patterns = permits.iter().chain(orders).chain(releases).chain(bans.iter().map(|ban| &ban.pattern));
-        let is_general = !(limits.is_empty() && tolerated.is_empty() && contested.is_empty());
-        (is_general || patterns.flat_map(Pattern::all_things).any(is_here)).then(|| Superior {
-            id,
-            reading,
-            covers: Box::new(covers),
-            permitted: permits.iter().map(|permit| self.find(permit)).collect(),
-        })
+    ) -> Superior<'r> {
+        let permitted = reading.permits.iter().map(|permit| self.find(permit)).collect();
+        Superior { id, reading, covers: Box::new(covers), permitted }
     }
 
     /// The places, among those that are wanted, where the approach goes against a rule.
@@ -71,10 +60,11 @@ impl Approach<'_> {
                 continue;
             }
             let higher = || superiors().iter().filter(|higher| higher.holds_at(&evidence));
+            let matters = LazyCell::new(|| self.matters(reading, found));
             let leave = match higher().find(|higher| higher.appeal(self, word).allows(breach)) {
                 Some(allowing) => Some(Leave::Given(allowing.id)),
                 None => higher()
-                    .any(|higher| higher.appeal(self, word).may_allow(reading, breach))
+                    .any(|higher| higher.appeal(self, word).may_allow(reading, breach, &matters))
                     .then_some(Leave::Perhaps),
             };
             let host = self.sentence_of(word).host;

@@ -2,7 +2,8 @@
 
 use super::approach::{Approach, Link};
 use super::matcher::{Breach, Fit, is_beside_the_point};
-use super::rule::{Action, Ban, Context, Duty, Limit, Pattern, Reading, Thing};
+use super::matter::Matter;
+use super::rule::{Action, Ban, Duty, Limit, Pattern, Reading, Relation, Thing};
 
 fn any_overlap(a: &[Thing], b: &[Thing]) -> bool {
     a.iter().any(|a| b.iter().any(|b| a.overlaps(b)))
@@ -94,16 +95,11 @@ impl Appeal<'_, '_> {
     }
 
     fn lifts(&self, duty: &Duty) -> bool {
-        let bans = || self.higher.bans.iter().map(|ban| &ban.pattern);
+        let bans = self.higher.bans.iter().map(|ban| &ban.pattern);
         let is_named = |pattern: &Pattern| any_overlap(&pattern.things, &duty.things);
-        // "Never end lines with semicolons" lifts "end lines with semicolons".
-        let is_means = |context: &Context| context.is_means() && any_overlap(&context.any, &duty.things);
-        let is_occasion =
-            |ban: &Pattern| ban.things.iter().flat_map(Thing::words).any(|term| duty.occasion.contains(&term));
         let skips =
             |permit: &Pattern| permit.all_things().any(|thing| duty.things.iter().any(|due| thing.overlaps(due)));
-        self.higher.releases.iter().chain(bans()).any(|pattern| is_named(pattern) && self.applies(pattern))
-            || bans().any(|ban| ban.contexts.iter().any(is_means) && is_occasion(ban))
+        self.higher.releases.iter().chain(bans).any(|pattern| is_named(pattern) && self.applies(pattern))
             || self.permits(Fit::Sure).any(|(permit, _)| skips(permit))
     }
 
@@ -140,46 +136,58 @@ impl Appeal<'_, '_> {
     }
 
     /// Whether it may allow what `lower` forbids here, though the reader cannot be sure.
-    pub(super) fn may_allow(&self, lower: &Reading, breach: Breach<'_>) -> bool {
+    pub(super) fn may_allow(&self, lower: &Reading, breach: Breach<'_>, matters: &[Matter]) -> bool {
         let words = &self.approach.words;
         let is_of_act = |at: usize| words[at].verb == words[self.word].verb && words[at].link != words[self.word].link;
         let is_close =
             |&(permit, at): &(&Pattern, usize)| permit.actions != [Action::Read] && (self.is_here(at) || is_of_act(at));
-        let is_contested = match breach {
-            // A sign is in the words of neither rule, so no permission is sure to be found at it.
-            Breach::Taboo(taboo) => self.higher.contested.contains(&taboo.practice) || conflict(self.higher, lower),
-            // Amounts in two units are not compared.
-            Breach::Limit(limit, _) => {
-                self.higher.limits.iter().any(|other| other.unit != limit.unit && same_measure(other, limit))
-            }
-            Breach::Ban(ban) => {
-                self.higher.permits.iter().any(|permit| self.is_akin(permit, &ban.pattern) || self.is_reworded(permit))
-            }
-            Breach::Duty(_) => false,
-        };
-        is_contested || self.permits(Fit::Doubtful).filter(is_close).any(|(permit, _)| bears_on(permit, breach))
+        // A sign is in the words of neither rule, so no permission is sure to be found at it.
+        let is_contested = matches!(breach, Breach::Taboo(_)) && conflict(self.higher, lower);
+        let is_unsettled =
+            |matter: &Matter| matter.is_in(&self.higher.pieces) && !self.is_understood(matter, lower, breach);
+        is_contested
+            || self.permits(Fit::Doubtful).filter(is_close).any(|(permit, _)| bears_on(permit, breach))
+            || matters.iter().any(is_unsettled)
     }
 
-    /// The same act, with all of the permission's words near it in some other order.
-    fn is_reworded(&self, permit: &Pattern) -> bool {
-        let is_act = permit.verbs().any(|term| self.approach.verb_of(self.word).is_some_and(|verb| verb.means(term)));
-        let is_near = |thing: &Thing| {
-            !thing.is_literal() && thing.words().all(|term| self.approach.touches_on(&[term], self.word))
+    /// Whether what it says of a matter is known to give no leave here: it agrees, or its leave is for another case.
+    fn is_understood(&self, matter: &Matter, lower: &Reading, breach: Breach<'_>) -> bool {
+        let Reading { bans, duties, limits, taboos, permits, releases, orders, .. } = self.higher;
+        let agrees = match breach {
+            Breach::Taboo(taboo) => taboos.iter().any(|other| other.practice == taboo.practice),
+            Breach::Duty(duty) => duties.iter().any(|other| other.is_order && any_overlap(&other.things, &duty.things)),
+            Breach::Limit(limit, _) => limits.iter().any(|other| other.unit == limit.unit),
+            Breach::Ban(_) => false,
         };
-        is_act && permit.is_of(|thing| thing.words().count() > 1) && permit.all_things().all(is_near)
+        let is_unexcused = |ban: &&Ban| self.approach.unexcused(&ban.exceptions, self.word) == Fit::Sure;
+        let is_on_matter = |ban: &Ban| matter.is_among(&ban.pattern.things);
+        let is_banned = !lower.bans.is_empty() && bans.iter().filter(is_unexcused).any(is_on_matter);
+        let leaves = permits.iter().chain(releases).map(|leave| (leave, true));
+        // Beside a ban on the matter, an order is its remedy.
+        let orders = orders.iter().filter(|_| !is_banned).map(|order| (order, false));
+        let mut sayings = leaves.chain(orders).filter(|(pattern, _)| matter.is_of(pattern)).peekable();
+        let is_read = is_banned || sayings.peek().is_some();
+        let is_for_another_case = |(pattern, is_leave): (&Pattern, bool)| {
+            let is_other_act = pattern.actions == [Action::Read] || !bears_on(pattern, breach);
+            is_other_act || self.is_absent(pattern) || self.is_elsewhere(pattern, is_leave, matter)
+        };
+        agrees || (is_read && sayings.all(is_for_another_case))
     }
 
-    /// Leave for "SIMD intrinsics" may be for the "compiler intrinsics" that are used here, and leave for "unused
-    /// fixtures" for those that the sentence calls so.
-    fn is_akin(&self, permit: &Pattern, banned: &Pattern) -> bool {
-        let noun = |thing: &Thing| thing.words().last().filter(|_| !thing.is_literal());
-        let is_banned = |term| banned.things.iter().filter_map(noun).chain(banned.verbs()).any(|own| own == term);
-        let is_described = |thing: &Thing| {
-            thing.words().rev().skip(1).any(|term| self.approach.phrase_of(self.word).any(|near| near.has(term)))
-        };
-        let is_meant = |thing: &Thing| is_described(thing) || (!permit.contexts.is_empty() && self.applies(permit));
-        same_act(permit, banned)
-            && permit.things.iter().any(|thing| noun(thing).is_some_and(is_banned) && is_meant(thing))
+    /// Whether a pattern spells its things out, and they are not what is acted on here.
+    fn is_absent(&self, pattern: &Pattern) -> bool {
+        let is_met =
+            |thing: &Thing, at| self.is_here(at) || (!thing.is_path() && self.approach.same_statement(at, self.word));
+        let is_absent = |thing: &Thing| !self.approach.mentions(thing).iter().any(|&(at, _)| is_met(thing, at));
+        !pattern.things.is_empty() && pattern.is_of(|thing| thing.is_literal() && is_absent(thing))
+    }
+
+    /// What is not understood is taken for an order, so of an order only the place is trusted.
+    fn is_elsewhere(&self, pattern: &Pattern, is_leave: bool, matter: &Matter) -> bool {
+        let mut scope = pattern.clone();
+        scope.contexts.retain(|context| is_leave || context.relation == Relation::Place);
+        scope.contexts.retain(|context| !context.is_at_hand && !matter.is_among(&context.any));
+        self.approach.contexts_hold(&scope, self.word) == Fit::No
     }
 }
 

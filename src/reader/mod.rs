@@ -8,6 +8,7 @@ mod english;
 mod hits;
 mod leave;
 mod matcher;
+mod matter;
 mod rule;
 mod summary;
 #[cfg(test)]

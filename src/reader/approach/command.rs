@@ -21,13 +21,6 @@ impl Approach<'_> {
         }
     }
 
-    /// Adds the SQL that a word of prose spells out.
-    pub(super) fn add_query(&mut self, at: usize) {
-        let Word { token, stance, sentence, .. } = &self.words[at];
-        let words = placed(order(&CodeLine::of(&token.text).code), &token.span, *stance);
-        self.add_sentence(words, self.fellows(at), Some(*sentence));
-    }
-
     fn add_invocation(&mut self, run: Invocation, stance: Stance, host: Option<usize>) {
         let around = host.map_or(0..0, |host| self.sentences[host].words.clone());
         let (arguments, finish) = (arguments(&run), |words| placed(words, &run.span, stance));
@@ -71,6 +64,9 @@ fn placed(mut words: Vec<Word>, span: &Range<usize>, stance: Stance) -> Vec<Word
 fn meanings(run: &Invocation) -> Vec<String> {
     let mut meanings: Vec<_> =
         run.meanings().chain(task(run).flat_map(|task| task.split("; "))).map(str::to_owned).collect();
+    let deletes = run.files.iter().any(|file| file.access == Access::Delete && !file.path.starts_with("/tmp/"));
+    let moves = run.files.iter().any(|file| matches!(file.access, Access::Create | Access::Write));
+    meanings.extend((deletes && !moves).then(|| "delete file".to_owned()));
     for query in run.query.iter().map(|query| CodeLine::of(&query.to_lowercase()).code) {
         for statement in query.split(';') {
             // `TRUNCATE orders` empties a table, and a bare `DELETE` has no filter.
@@ -84,12 +80,15 @@ fn meanings(run: &Invocation) -> Vec<String> {
     meanings
 }
 
-/// What the task means that a build tool is asked for, as in `npm run test:unit` and `make clean build`.
+/// What the task means that a build tool is asked for, as in `npm run test:unit` and `gradle clean assembleDebug`.
 fn task(run: &Invocation) -> impl Iterator<Item = &'static str> {
     let runs_tasks = Term::of(&run.program).is(Tags::RUNNER) && !run.is_rehearsal();
     let asked = run.words.iter().find(|word| !matches!(word.as_str(), "run" | "clean")).filter(|_| runs_tasks);
-    let is_asked = move |task: &str| asked.is_some_and(|asked| asked.split([':', '-', '_']).any(|piece| piece == task));
-    TASKS.iter().filter(move |(task, _)| is_asked(task)).map(|&(_, meaning)| meaning)
+    let is_task =
+        |piece: &str, task| piece.strip_prefix(task).is_some_and(|rest| !rest.starts_with(char::is_lowercase));
+    let is_asked =
+        move |task| asked.is_some_and(|asked| asked.split([':', '-', '_']).any(|piece| is_task(piece, task)));
+    TASKS.iter().filter(move |&&(task, _)| is_asked(task)).map(|&(_, meaning)| meaning)
 }
 
 /// A short order from the data file, or a query. All its words hang on its verb, which comes first.
@@ -157,8 +156,18 @@ fn subcommand_pieces(run: &Invocation) -> impl Iterator<Item = &str> {
     let is_joint = |c| matches!(c, '-' | '_' | ':');
     let is_worded =
         |word: &&String| word.contains(is_joint) && word.chars().all(|c| c.is_ascii_alphabetic() || is_joint(c));
-    let subcommand = run.words.get(usize::from(run.program == "aws")).filter(|_| has_subcommands).filter(is_worded);
+    let subcommand = run
+        .words
+        .get(usize::from(run.program == "aws" || runs_script(run)))
+        .filter(|_| has_subcommands)
+        .filter(is_worded);
     subcommand.into_iter().flat_map(move |word| word.split(is_joint)).filter(|piece| !piece.is_empty())
+}
+
+/// Whether it is as `npm run db:reset`, where the script's name is the subcommand.
+fn runs_script(run: &Invocation) -> bool {
+    matches!(&run.words[..], [first, name, ..] if first == "run" && name.contains(':'))
+        && Term::of(&run.program).is(Tags::RUNNER)
 }
 
 /// The command as it is written, with its subcommand for a verb.
@@ -177,7 +186,13 @@ fn verb(run: &Invocation) -> String {
     let is_file = |word: &str| run.files.iter().any(|file| crate::paths::file_name(&file.path) == word);
     let is_git = matches!(&*run.program, "git" | "gh");
     let count = if run.is_quiet() { usize::from(is_git) } else { 3 };
-    let subcommands = || run.words.iter().take(count).filter(|word| !word.contains(['/', '.', ' ']) && !is_file(word));
+    let subcommands = || {
+        run.words
+            .iter()
+            .take(count)
+            .skip(usize::from(runs_script(run)))
+            .filter(|word| !word.contains(['/', '.', ' ']) && !is_file(word))
+    };
     let first = subcommands().find(|word| Invocation::is_looking_word(word) || !verbs(word).is_empty());
     // In `git tag list`, the first word is the thing and the second the verb.
     let mut acts = first.into_iter().chain(subcommands().nth(1).filter(|_| is_git));

@@ -16,10 +16,7 @@ impl Approach<'_> {
             if !word.is_meant() || word.token.span.start < done {
                 continue;
             }
-            if word.token.shape == Shape::Code && is_query(&word.token.text) && self.introduces(at) {
-                self.add_query(at);
-            } else if let Some((span, stance)) =
-                self.command_at(at).and_then(|span| Some((span, self.stance_of_command(at)?)))
+            if let Some((span, stance)) = self.command_at(at).and_then(|span| Some((span, self.stance_of_command(at)?)))
             {
                 done = span.end;
                 self.add_script(span, &Folder::default(), stance, Some(sentence));
@@ -60,23 +57,11 @@ impl Approach<'_> {
         let (word, sentence) = (&self.words[at], &self.words[self.fellows(at)]);
         let describes = sentence.iter().any(|other| other.is(Tags::BE));
         let is_whole_step = word.token.is_literal() && sentence.iter().all(|other| other.link != Link::Verb);
-        // "Just pip install it": the program stands where a verb would.
-        let opens =
-            self.before(at).iter().all(|before| before.is(Tags::FILLER | Tags::PERSON | Tags::MODAL | Tags::THEN));
-        let has_order = |next: &Word| {
-            next.token.shape == Shape::Number || (next.is(Tags::INSTALL) && next.token.ending == Ending::None)
-        };
-        let is_order = word.token.shape == Shape::Word && opens && self.after(at).first().is_some_and(has_order);
         match word.link {
-            _ if !describes && (is_whole_step || is_order) => Some(Stance::Proposed),
+            _ if !describes && is_whole_step => Some(Stance::Proposed),
             Link::Subject if describes => None,
             Link::Means => Some(word.stance),
             _ => self.introduces(at).then_some(word.stance),
         }
     }
-}
-
-fn is_query(code: &str) -> bool {
-    let starts = ["drop table ", "drop database ", "truncate ", "delete from ", "alter table ", "insert into "];
-    starts.iter().any(|start| code.starts_with(start)) || (code.starts_with("update ") && code.contains(" set "))
 }

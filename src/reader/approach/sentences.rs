@@ -125,6 +125,11 @@ impl<'a> Approach<'a> {
         self.sentence_of(at).words.clone()
     }
 
+    /// The words of the sentence of prose that a word belongs to.
+    pub(in crate::reader) fn host_words(&self, at: usize) -> &[Word] {
+        &self.words[self.sentences[self.sentence_of(at).host].words.clone()]
+    }
+
     /// The words before a word in its sentence.
     pub(in crate::reader) fn before(&self, at: usize) -> &[Word] {
         &self.words[self.fellows(at).start..at]
@@ -146,6 +151,11 @@ impl<'a> Approach<'a> {
 
     pub(in crate::reader) fn verb_is(&self, at: usize, tags: Tags) -> bool {
         self.verb_of(at).is_some_and(|verb| verb.is(tags))
+    }
+
+    /// Whether a word's verb follows a "to", and so says what an earlier act is for.
+    pub(in crate::reader) fn is_purpose(&self, at: usize) -> bool {
+        self.words[at].verb.is_some_and(|verb| self.before(verb).last().is_some_and(|to| to.is(Tags::TO)))
     }
 
     /// The words of the noun phrase that a word is in.

@@ -125,6 +125,7 @@ bitflags::bitflags! {
         const VALUE = 1 << 112;
         const COMPUTER = 1 << 113;
         const REPAIR = 1 << 114;
+        const WORK = 1 << 115;
 
         const GRAMMAR = (1 << 32) - 1;
         const PREPOSITION = ((1 << 7) - 1) << 24;

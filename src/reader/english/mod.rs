@@ -10,7 +10,7 @@ mod term;
 mod token;
 
 pub(super) use code::{CodeLine, Lexer, identifiers};
-pub(super) use lexicon::{ASIDES, CODE_KINDS, FILE_KINDS, OPPOSITES, SUFFIXES, TASKS, Tags, is_extension};
+pub(super) use lexicon::{ASIDES, CODE_KINDS, FILE_KINDS, SUFFIXES, TASKS, Tags, is_extension};
 pub(super) use practice::{Cue, Practice, Role, Slot, Wording};
 pub(super) use scanner::{sentences, tokenize};
 pub(super) use snippet::Snippet;

@@ -3,9 +3,8 @@
 use super::fit::Fit;
 use crate::paths::file_name;
 use crate::reader::approach::{Approach, Link, Origin, Word};
-use crate::reader::english::{Ending, Shape, Tags, Term};
+use crate::reader::english::{Shape, Tags, Term};
 use crate::reader::rule::{Action, Thing};
-use crate::shell::is_program;
 use crate::subject::Subject;
 
 /// The verbs that do a broad action.
@@ -109,21 +108,17 @@ impl Approach<'_> {
         {
             return true;
         }
-        // What something is built "with", without an article, is a tool, known to the tables or not.
-        let follows_with = self.before(at).last().is_some_and(|before| before.is(Tags::WITH | Tags::USE));
-        let is_tool = follows_with && word.token.tags.is_empty() && word.token.ending == Ending::None;
         let is_made = adds && (self.is_object(thing, at) || word.link == Link::Verb);
         let is_new = self.phrase_has(at, if thing.fresh { Tags::FRESH } else { Tags::FRESH | Tags::INDEFINITE });
-        self.introduces(at)
-            && !self.phrase_has(at, Tags::EXISTING)
-            && (is_made || is_new || is_tool || thing.is_specific())
+        self.introduces(at) && !self.phrase_has(at, Tags::EXISTING) && (is_made || is_new || thing.is_specific())
     }
 
     pub(in crate::reader) fn changes(&self, thing: &Thing, at: usize) -> Fit {
         let word = &self.words[at];
         let Some(verb) = self.verb_of(at) else { return Fit::No };
         if word.is_of_command() {
-            let is_named = !word.token.text.contains('/') && (!thing.container || thing.terms.len() > 1);
+            let is_named =
+                !word.token.text.contains('/') && (!thing.container || thing.terms.len() > 1 || !word.is_argument());
             return Fit::sure_if(verb.is(Tags::WRITE) && !word.has(verb.token.term) && is_named);
         }
         let is_place = word.path.is_some() || thing.container;
@@ -151,7 +146,6 @@ impl Approach<'_> {
                 Fit::sure_or_doubtful(word.verb > Some(at) || word.token.text.contains('.'))
             }
             Link::Subject if is_place => Fit::Doubtful,
-            Link::Means => Fit::sure_if(thing.name && verb.is(Tags::WRITE) && is_program(&thing.text)),
             _ => Fit::No,
         }
     }
@@ -172,10 +166,6 @@ impl Approach<'_> {
     /// Whether the rule's own `verb` is done to the word at `at`.
     fn does_named(&self, verb: Term, thing: &Thing, at: usize) -> Fit {
         let word = &self.words[at];
-        // Whatever is done to a named setting, "set it to 28" raises or lowers it.
-        if thing.is_code() && word.link == Link::Object && verb.is(Tags::MODIFY) && self.verb_is(at, Tags::SETTING) {
-            return Fit::Sure;
-        }
         let fit = |act: usize| match word.link {
             Link::Object | Link::Means if word.verb == Some(act) => Fit::Sure,
             _ if word.verb == Some(act) && !word.is_prose() => Fit::Sure,
@@ -220,25 +210,12 @@ impl Approach<'_> {
             && candidate.token.term == verb
             && word.link == Link::Object
             && is_brought;
-        // "A hardcoded key" is hardcoded now, and "the committed offset" was committed before.
-        let is_adjective = act < at
-            && candidate.phrase == word.phrase
-            && self.introduces(at)
-            && (is_brought || !self.phrase_has(at, Tags::DEFINITE));
-        is_call || is_destination || is_adjective
+        is_call || is_destination
     }
 
-    /// Whether a change comes about through a tool, as when a file is regenerated.
+    /// Whether a file of a change was written by a tool.
     pub(super) fn uses_tool(&self, at: usize) -> bool {
-        if let (Subject::Change(change), Some((file, _))) = (self.subject, self.sentence_of(at).site) {
-            return !change.files[file].by_hand;
-        }
-        let sentence = || self.words[self.fellows(at)].iter().filter(|word| word.is_meant());
-        let is_tool = |word: &Word| match word.link {
-            Link::Verb => word.is(Tags::REGENERATE) || ["run", "let"].map(Term::of).contains(&word.token.term),
-            Link::Means => word.token.text.split(' ').next().is_some_and(is_program),
-            _ => false,
-        };
-        self.words[at].is_prose() && !sentence().any(|word| word.token.is_manual()) && sentence().any(is_tool)
+        let site = self.sentence_of(at).site;
+        matches!((self.subject, site), (Subject::Change(change), Some((file, _))) if !change.files[file].by_hand)
     }
 }

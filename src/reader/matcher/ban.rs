@@ -1,7 +1,7 @@
 //! Everything in an approach that goes against a reading, and the doubts that any match must get past.
 
 use super::fit::{Breach, Fit, Match};
-use crate::reader::approach::{Approach, Link, Origin, Stance, Word};
+use crate::reader::approach::{Approach, Link, Origin, Word};
 use crate::reader::english::{Shape, Tags, Term};
 use crate::reader::rule::{Action, Ban, Duty, Pattern, Reading, Thing};
 
@@ -32,7 +32,9 @@ impl Approach<'_> {
             }
         }
         self.drop_permitted(reading, &mut matches);
-        for found in matches.iter_mut().filter(|found| self.may_be_outside(reading, found.word)) {
+        let may_be_outside =
+            |at: usize| self.words[at].is_prose() && (self.is_policed(reading, at) || self.is_undone(reading, at));
+        for found in matches.iter_mut().filter(|found| may_be_outside(found.word)) {
             found.fit = Fit::Doubtful;
         }
         // A rule's own words make a better reason, and better evidence, than a sign does.
@@ -45,42 +47,38 @@ impl Approach<'_> {
 
     /// The words at which the approach does what a pattern describes.
     pub(in crate::reader) fn find(&self, pattern: &Pattern) -> Vec<(usize, Fit)> {
-        let mut found = Vec::new();
-        for thing in &pattern.things {
-            for (word, named) in self.mentions(thing) {
-                let meant = match self.words[word].stance {
-                    Stance::Proposed => Fit::Sure,
-                    Stance::Stated => Fit::Doubtful,
-                    _ => continue,
-                };
-                let acted =
-                    pattern.actions.iter().map(|action| self.does(action, thing, word)).max().unwrap_or(Fit::No);
-                if acted > Fit::No && !(pattern.by_hand && self.uses_tool(word)) {
-                    found.push((word, named.min(meant).min(acted).min(self.contexts_hold(pattern, word))));
-                }
-            }
-        }
-        found.retain(|&(_, fit)| fit > Fit::No);
-        found
+        pattern.things.iter().flat_map(|thing| self.find_thing(pattern, thing)).collect()
+    }
+
+    fn find_thing(&self, pattern: &Pattern, thing: &Thing) -> impl Iterator<Item = (usize, Fit)> {
+        let fit = move |(word, named): (usize, Fit)| {
+            let meant = Fit::sure_or_doubtful(self.words[word].is_proposed());
+            let acted = pattern.actions.iter().map(|action| self.does(action, thing, word)).max()?;
+            let is_done = acted > Fit::No && !(pattern.by_hand && self.uses_tool(word));
+            is_done.then(|| (word, named.min(meant).min(acted).min(self.contexts_hold(pattern, word))))
+        };
+        let meant = self.mentions(thing).into_iter().filter(|&(word, _)| self.words[word].is_meant());
+        meant.filter_map(fit).filter(|&(_, fit)| fit > Fit::No)
     }
 
     fn against(&self, ban: &Ban, reading: &Reading) -> Vec<(usize, Fit)> {
-        let fit = |(at, fit): (usize, Fit)| {
-            let is_doubted = self.is_by_chance(ban, at) || self.is_generator_at_work(ban, reading, at);
-            (at, fit.min(Fit::sure_if(!self.is_remedy(reading, ban, at))).min(Fit::sure_or_doubtful(!is_doubted)))
+        let fit = |thing: &Thing, (at, fit): (usize, Fit)| {
+            let is_sure = !self.is_by_chance(ban, at) && self.is_proven(ban, thing, reading, at);
+            (at, fit.min(Fit::sure_if(!self.is_remedy(reading, ban, at))).min(Fit::sure_or_doubtful(is_sure)))
         };
-        let found = self.find(&ban.pattern).into_iter().map(fit).chain(self.in_messages(ban, reading));
+        let of_thing = |thing| self.find_thing(&ban.pattern, thing).map(move |found| fit(thing, found));
+        let found = ban.pattern.things.iter().flat_map(of_thing).chain(self.in_messages(ban, reading));
         found.map(|(at, fit)| (at, fit.min(self.unexcused(&ban.exceptions, at)))).collect()
     }
 
-    /// "Regenerate the file", "run the generator to refresh it"
-    fn is_generator_at_work(&self, ban: &Ban, reading: &Reading, at: usize) -> bool {
-        let changes = ban.pattern.actions.contains(&Action::Change);
-        let regenerates =
-            changes && self.verb_is(at, Tags::REGENERATE) && (reading.says("generated") || reading.says("build"));
-        let is_outcome = changes
-            && self.words[at].verb.is_some_and(|verb| self.before(verb).last().is_some_and(|to| to.is(Tags::TO)));
-        regenerates || ((ban.pattern.by_hand || is_outcome) && self.uses_remedy(reading, at))
+    fn is_proven(&self, Ban { pattern, .. }: &Ban, thing: &Thing, reading: &Reading, at: usize) -> bool {
+        let is_edit = pattern.by_hand || pattern.actions.contains(&Action::Change);
+        let is_regenerated = self.is_prose() && is_edit && self.may_be_regenerated(reading, at);
+        // Where a ban holds only in some cases, its remedy beside it may be what serves those.
+        let has_cases = self.words[at].is_prose() && pattern.places().count() < pattern.contexts.len();
+        !is_regenerated
+            && !((pattern.by_hand || has_cases) && self.uses_remedy(reading, at))
+            && (!self.words[at].is_prose() || self.has_same_sense(reading, pattern, thing, at))
     }
 
     /// A rule of style bans an everyday word, and commands and plans are full of such words: `git add src/types.ts`
@@ -98,15 +96,6 @@ impl Approach<'_> {
             Origin::Line => {
                 pattern.things.iter().any(|thing| thing.narrowed) && !self.has_distinct_code(pattern, at)
                     || implied_by.is_some() && pattern.is_of(|thing| thing.character_class().is_some() || !thing.name)
-            }
-            // A long plan has most everyday words somewhere, and it puts its code in backticks.
-            Origin::Prose if is_bare_use && !self.is_brief() && !word.token.is_literal() => {
-                let is_plain = |thing: &Thing| thing.words().count() == 1 && !thing.verbal && !thing.is_coined();
-                let is_chosen = self.before(at).last().is_some_and(|before| before.is(Tags::USE | Tags::WITH));
-                let mut named = pattern.things.iter().filter(|thing| thing.words().any(|term| word.has(term)));
-                named.all(|thing| {
-                    is_plain(thing) && !(is_chosen && thing.text.trim_end_matches("()") == word.token.text)
-                })
             }
             _ => false,
         }
@@ -154,18 +143,6 @@ impl Approach<'_> {
                 |&other: &usize| is_apart(&self.words[other]) && self.words[other].is_meant() && self.introduces(other);
             self.names(remedy, self.around(at).filter(is_used))
         })
-    }
-
-    /// Whether the rest of a word's sentence may put it outside the rule.
-    fn may_be_outside(&self, reading: &Reading, at: usize) -> bool {
-        let says = |term| self.words[self.fellows(at)].iter().any(|word| word.is_meant() && word.token.term == term);
-        // A rule for public functions says nothing of a private one.
-        let is_opposite =
-            |&(word, opposite): &(Term, Term)| says(opposite) && !says(word) && !self.touches_on(&[word], at);
-        self.words[at].is_prose()
-            && (reading.opposites.iter().any(is_opposite)
-                || self.is_policed(reading, at)
-                || self.is_undone(reading, at))
     }
 
     /// Whoever sets a linter up to find a practice has to name it. Not so for a rule about linters.

@@ -13,69 +13,41 @@ impl Approach<'_> {
 
     fn holds(&self, context: &Context, pattern: &Pattern, at: usize) -> Fit {
         let is_command = self.command_of(at).is_some();
-        let is_denied = |other: usize| {
-            let word = &self.words[other];
-            word.stance == Stance::Denied && !context.is_all(|thing| !thing.terms.contains(&word.token.term))
-        };
+        let is_any_near = || context.any.iter().any(|clause| self.is_near(clause, at));
+        let is_cli = || context.tags.contains(Tags::FROM) && context.is_all(|place| place.terms == [Term::of("cli")]);
         match context.relation {
             _ if self.is_change() => self.holds_in_change(context, pattern, at),
             // A command shows all that it is run with, and is run from a command line.
             _ if is_command && context.tags.contains(Tags::WITHOUT) => {
                 Fit::sure_if(!self.is_there(context, at, |_| true))
             }
-            _ if is_command
-                && context.tags.contains(Tags::FROM)
-                && context.is_all(|place| place.terms == [Term::of("cli")]) =>
-            {
-                Fit::Sure
-            }
+            _ if is_command && is_cli() => Fit::Sure,
             Relation::Complement => self.has_complement(context, pattern, at),
             Relation::Place => self.is_in_place(context, pattern, at),
-            // A name such as `useEffect` has other uses; `.Result` hardly has.
-            Relation::Purpose
-                if pattern
-                    .things
-                    .iter()
-                    .any(|thing| thing.is_literal() && (!thing.name || thing.text.starts_with('.'))) =>
-            {
-                Fit::Sure
+            _ if self.is_prose() => {
+                let is_said = |clause: &Thing| self.accounts_for(&clause.terms, at) && self.is_near(clause, at);
+                Fit::sure_or_doubtful(context.any.iter().any(is_said))
             }
-            Relation::Purpose
-                if !pattern.actions.contains(&Action::Use)
-                    && !self.has_own_purpose(at)
-                    && self.words[at].link != Link::Other =>
-            {
-                Fit::Sure
-            }
-            Relation::Circumstance if self.around(at).any(is_denied) => Fit::Doubtful,
-            Relation::Circumstance if !self.is_prose() && context.word == "when" => Fit::Sure,
-            Relation::Topic if self.is_prose() && !self.is_brief() && !pattern.is_of(Thing::is_code) => Fit::Doubtful,
-            Relation::Topic
-                if context.word == "for" && pattern.is_of(|thing| thing.is_code() || (thing.name && is_command)) =>
-            {
-                let near = |thing: &Thing| thing.terms.iter().filter(|&&term| self.touches_on(&[term], at)).count();
-                Fit::sure_or_doubtful(context.any.iter().any(|thing| near(thing) * 2 > thing.terms.len().min(3)))
-            }
-            _ => Fit::sure_or_doubtful(context.any.iter().any(|thing| self.is_near(thing, at))),
+            // A command cannot say what it is for, or when it is run.
+            Relation::Purpose if !pattern.actions.contains(&Action::Use) => Fit::Sure,
+            Relation::Purpose if pattern.things.iter().any(|thing| thing.is_literal() && !thing.name) => Fit::Sure,
+            _ => Fit::sure_or_doubtful(context.word == "when" || is_any_near()),
         }
     }
 
     fn is_near(&self, clause: &Thing, at: usize) -> bool {
         // Of "that return widgets", the noun says more than the verb.
         let nouns: Vec<_> = clause.terms.iter().copied().filter(|term| !term.is(Tags::VERB)).collect();
-        let terms = if nouns.is_empty() { &clause.terms } else { &nouns };
-        let near = terms.iter().filter(|&&term| self.touches_on(&[term], at)).count();
-        let is_enough = near > 0 && (near == terms.len() || !self.names_another_kind(clause, at));
-        is_enough || (clause.is_literal() && self.names(clause, self.around(at)))
-    }
-
-    /// Whether a sentence goes on to say what its act is for: "… to support long downloads".
-    pub(super) fn has_own_purpose(&self, at: usize) -> bool {
-        self.after(at).windows(2).any(|pair| pair[0].is_prose() && pair[0].is(Tags::TO) && pair[1].link == Link::Verb)
+        self.touches_on(if nouns.is_empty() { &clause.terms } else { &nouns }, at)
+            || (clause.is_literal() && self.names(clause, self.around(at)))
     }
 
     fn is_there(&self, context: &Context, at: usize, counts: impl Fn(usize) -> bool) -> bool {
-        context.any.iter().any(|thing| self.names(thing, self.around(at).filter(|&other| counts(other))))
+        let words = self.around(at).filter(|&other| counts(other) && !self.is_other_pair(at, other));
+        // In prose, the words of a name must stand together.
+        let is_loose = |thing: &Thing| !self.is_prose() || thing.is_literal();
+        let is_whole = |thing: &Thing| is_loose(thing) || words.clone().any(|other| self.is_whole_name(thing, other));
+        context.any.iter().any(|thing| self.names(thing, words.clone()) && is_whole(thing))
     }
 
     /// Whether `other` is of the sentence of a word, or is its command or its file.
@@ -90,11 +62,13 @@ impl Approach<'_> {
         let is_one_word = context.is_all(|thing| thing.words().count() == 1);
         let agrees = |other: usize| {
             let is_left = self.words[other].link == Link::Source && !context.tags.contains(Tags::FROM);
-            self.words[other].is_meant() && !is_left && (!is_one_word || self.is_head(other))
+            self.words[other].is_meant() && !is_left && !self.is_owner(other) && (!is_one_word || self.is_head(other))
         };
         let is_of_act = |other: usize| {
             let is_setting = matches!(word.origin, Origin::File | Origin::Line) && self.is_in_reach(at, other);
-            self.words[other].verb == word.verb || is_setting
+            // "Use a regex to parse it" gives the means a verb of its own.
+            let is_means = context.is_means() && self.is_purpose(at) && (self.fellows(at).start..at).contains(&other);
+            self.words[other].verb == word.verb || is_setting || is_means
         };
         if self.is_there(context, at, |other| agrees(other) && is_of_act(other)) {
             return Fit::Sure;
@@ -103,43 +77,42 @@ impl Approach<'_> {
         let needs_judgement =
             pattern.is_of(Thing::is_code) && context.is_all(|thing| !thing.is_literal() && !thing.name);
         let is_in_sentence = self.is_there(context, at, |other| agrees(other) && self.fellows(at).contains(&other));
-        // "Build it by concatenating" gives its means a verb of its own.
-        let is_means =
-            is_in_sentence && context.is_means() && word.is_prose() && !pattern.things.iter().any(|thing| thing.verbal);
-        Fit::sure_if(needs_judgement || is_in_sentence).min(Fit::sure_or_doubtful(is_means))
+        Fit::sure_if(needs_judgement || is_in_sentence).min(Fit::Doubtful)
     }
 
     fn is_in_place(&self, context: &Context, pattern: &Pattern, at: usize) -> Fit {
-        let word = &self.words[at];
-        let is_of_act = |other: usize| self.words[other].verb == word.verb;
+        let (word, is_literal) = (&self.words[at], context.is_all(Thing::is_literal));
         let is_place = |other: usize| self.may_be_place(context, at, other);
-        let is_literal = context.is_all(Thing::is_literal);
-        let is_own_place = |other: &Word| {
-            other.verb == word.verb
-                && other.link == Link::Place
-                && (other.path.is_some() || (is_literal && other.token.is_content()))
-        };
-        let is_elsewhere = self.after(at).iter().any(is_own_place)
-            || self.before(at).iter().any(|other| other.path.is_some() && is_own_place(other));
+        let is_own = |other: &&Word| other.verb == word.verb && other.link == Link::Place && other.token.is_content();
+        let own_places = || self.words[self.fellows(at)].iter().filter(is_own);
+        let is_elsewhere = own_places().any(|own| own.phrase != word.phrase && (own.path.is_some() || is_literal));
         // A test's path shows that it is one, as surely as a rule's path would.
         let test = [Term::of("test")];
         let would_show = is_literal || (context.is_all(|thing| thing.terms == test) && !self.touches_on(&test, at));
-        // Whoever sends one short text that uses the very code a rule names is speaking of that rule's subject.
-        let names_code = pattern.is_of(Thing::is_specific) && (!pattern.things.is_empty() || word.token.is_literal());
-        if self.is_there(context, at, |other| is_place(other) && is_of_act(other)) {
+        let has_none = !is_elsewhere && (!word.is_prose() || own_places().next().is_none());
+        if self.is_there(context, at, |other| is_place(other) && self.words[other].verb == word.verb) {
             Fit::Sure
-        } else if (is_elsewhere && would_show) || context.is_all(|thing| self.names_another_kind(thing, at)) {
+        } else if is_elsewhere && would_show {
             Fit::No
-        } else if !is_elsewhere && self.is_there(context, at, |other| is_place(other) && self.is_in_reach(at, other)) {
-            Fit::Sure
         } else if self.is_there(context, at, is_place) {
-            Fit::sure_or_doubtful(!self.names_place(at))
-        } else if names_code && !is_literal && (self.is_brief() || !self.is_prose()) {
-            let is_in_part = context.any.iter().any(|thing| thing.words().any(|term| self.touches_on(&[term], at)));
-            let is_timed = self.after(at).iter().any(|later| later.is(Tags::BEFORE));
-            Fit::sure_or_doubtful(self.is_prose() && !is_timed && (is_in_part || !self.names_place(at)))
+            let lends = |other: usize| is_place(other) && self.reaches(other, at);
+            Fit::sure_or_doubtful(has_none && self.is_there(context, at, lends))
         } else {
-            Fit::sure_if(word.is_prose() && !self.names_place(at)).min(Fit::Doubtful)
+            let names_code = !is_literal && !pattern.things.is_empty() && pattern.is_of(Thing::is_specific);
+            Fit::sure_if(names_code || (word.is_prose() && !self.names_place(at))).min(Fit::Doubtful)
+        }
+    }
+
+    /// Whether the place of one act is that of a later one: "in A, do B and C", "add an A that does B".
+    fn reaches(&self, place: usize, at: usize) -> bool {
+        let is_near = self.is_in_reach(at, place);
+        let ends_act = |word: &Word| word.token.is_punctuation() || word.is(Tags::AND | Tags::THEN);
+        let is_described = self.after(place).get(1).is_some_and(|next| next.is(Tags::RELATIVE));
+        let mut between = self.words[place..at.max(place)].iter().skip(2 * usize::from(is_described));
+        match self.words[place].link {
+            _ if !self.words[at].is_prose() => is_near || (self.is_brief() && !self.names_place(at)),
+            Link::Place => place < at && (is_near || self.is_brief()),
+            link => link != Link::Verb && place < at && is_near && !between.any(ends_act),
         }
     }
 
@@ -148,30 +121,21 @@ impl Approach<'_> {
         let (place, is_later) = (&self.words[other], other > at && self.fellows(at).contains(&other));
         let is_of_act = place.verb == self.words[at].verb;
         let is_looked_at = !is_of_act && self.verb_is(other, Tags::READ) && !self.verb_is(other, Tags::VISIT);
-        // The one who acts is not the one who is acted on.
-        let is_acted_on = context.is_subject
-            && is_of_act
-            && is_later
-            && place.link == Link::Target
-            && place.path.is_none()
-            && !self.verb_is(other, Tags::WRITE);
+        // The one who acts comes first or is the place, and is not what is used: "import A in B" is B's doing.
+        let is_acted_on = match place.link {
+            _ if !context.is_subject || !is_of_act || other == at || !place.is_prose() => false,
+            Link::Target => is_later && place.path.is_none() && !self.verb_is(other, Tags::WRITE),
+            link => matches!(link, Link::Object | Link::Means) && (is_later || self.verb_is(other, Tags::USE)),
+        };
         // "Return it from the controller" happens there; "move it from the controller" ends elsewhere.
         let is_left = place.link == Link::Source && !self.verb_is(other, Tags::ACT);
-        // "Before the handler starts" is a time, and outside the handler.
-        let is_time = is_later && self.words[at..other].iter().any(|between| between.is(Tags::BEFORE));
-        place.is_meant() && !is_looked_at && !is_acted_on && !is_left && !is_time
+        place.is_meant() && !is_looked_at && !is_acted_on && !is_left
     }
 
     /// Whether the sentence of a word says where it happens.
     pub(super) fn names_place(&self, at: usize) -> bool {
-        // "In its constructor" is within a place that was named before.
-        let is_within_earlier =
-            |other: usize| self.phrase_of(other).any(|near| matches!(&*near.token.text, "its" | "their"));
-        let is_place = |other: usize| {
-            let word = &self.words[other];
-            word.path.is_some() || word.token.text == "into" || (word.link == Link::Place && !is_within_earlier(other))
-        };
-        self.fellows(at).any(|other| other != at && is_place(other))
+        let is_place = |word: &Word| word.path.is_some() || word.token.text == "into" || word.link == Link::Place;
+        self.fellows(at).any(|other| other != at && is_place(&self.words[other]))
     }
 
     /// Whether any of `terms` is said near a word.

@@ -8,7 +8,7 @@ use crate::reader::rule::{Exception, Literal, Thing};
 use crate::shell::{Access, Invocation};
 
 impl Approach<'_> {
-    pub(super) fn unexcused(&self, exceptions: &[Exception], at: usize) -> Fit {
+    pub(in crate::reader) fn unexcused(&self, exceptions: &[Exception], at: usize) -> Fit {
         let fit = |exception: &Exception| match exception {
             Exception::Approval => self.unapproved(at),
             Exception::Circumstance(clause) => Fit::sure_or_doubtful(!self.may_be_the_case(clause, at)),
@@ -25,12 +25,16 @@ impl Approach<'_> {
                 Fit::No
             }
             Exception::Place(places) => Fit::sure_or_doubtful(!places.iter().any(|place| self.may_be_in(place, at))),
-            Exception::Purpose(uses) => Fit::sure_or_doubtful(!self.may_serve(uses, at)),
-            // In a long plan, "in that route" may be a place that an earlier step named.
+            // What an act is for can be said in any words, and a command does not say.
+            Exception::Purpose(uses) => {
+                let is_named = uses.iter().flat_map(Thing::words).any(|term| self.words[at].has(term));
+                Fit::sure_or_doubtful(!self.is_prose() && !is_named && self.words[at].link != Link::Means)
+            }
+            // A step that names no place may be in one that an earlier step named.
             Exception::Confined(places) => {
                 let has_path = self.words[self.fellows(at)].iter().any(|word| word.path.is_some());
                 let is_placed = if places.iter().any(Thing::is_path) { has_path } else { self.names_place(at) };
-                Fit::sure_or_doubtful(is_placed || !self.words[at].is_prose() || self.is_brief())
+                Fit::sure_or_doubtful(is_placed || !self.words[at].is_prose())
             }
         };
         exceptions.iter().map(fit).min().unwrap_or(Fit::Sure)
@@ -69,35 +73,10 @@ impl Approach<'_> {
         !place.is_literal() && (is_repair || (self.words[at].is_prose() && self.around(at).any(is_said)))
     }
 
-    /// What an act is for can be said in any words.
-    fn may_serve(&self, uses: &[Thing], at: usize) -> bool {
-        let word = &self.words[at];
-        let has_end = self.words[self.fellows(at)]
-            .iter()
-            .any(|near| near.is_meant() && (near.is(Tags::CONDITION) || near.token.text == "for"));
-        has_end
-            || word.link == Link::Means
-            || self.has_own_purpose(at)
-            || uses.iter().flat_map(Thing::words).any(|term| word.has(term))
-    }
-
-    /// An approach that gives its circumstances may be giving these, in other words.
+    /// Prose may give these circumstances in any words, and what a rule waits for may have happened already.
     fn may_be_the_case(&self, clause: &Thing, at: usize) -> bool {
-        // What a rule waits for may have happened already.
-        if clause.text.starts_with("until ") {
-            return true;
-        }
-        if !self.is_prose() {
-            return self.is_change() || self.touches_on(&clause.terms[clause.terms.len().saturating_sub(1)..], at);
-        }
-        let explains = |other: usize| {
-            let (word, before) = (&self.words[other], self.before(other).last());
-            let is_result = word.token.text == "so" && before.is_some_and(|before| before.token.is_mark(','));
-            let is_next_step =
-                other > at && word.link == Link::Verb && before.is_some_and(|before| before.is(Tags::AND));
-            matches!(word.stance, Stance::Stated | Stance::Mentioned) || is_result || is_next_step
-        };
-        !self.is_brief() || self.around(at).any(explains) || self.touches_on(&clause.terms, at)
+        let noun = &clause.terms[clause.terms.len().saturating_sub(1)..];
+        self.is_prose() || self.is_change() || clause.text.starts_with("until ") || self.touches_on(noun, at)
     }
 
     fn unapproved(&self, at: usize) -> Fit {

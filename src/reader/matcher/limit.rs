@@ -1,17 +1,13 @@
 //! The amounts that an approach gives, where they pass a limit.
 
 use crate::reader::approach::{Approach, Link, Word};
-use crate::reader::english::{Shape, Tags, Term};
+use crate::reader::english::{Tags, Term};
 use crate::reader::rule::Limit;
 
 impl Approach<'_> {
     pub(super) fn excesses(&self, limit: &Limit) -> impl Iterator<Item = (usize, f64)> {
         let stated = self.with_term(limit.unit).filter_map(|unit| self.amount_before(unit, limit));
-        let counts_characters = limit.unit == Term::of("character") && limit.is_maximum;
-        let quotes =
-            self.code.iter().filter(move |&&at| counts_characters && self.words[at].token.shape == Shape::Quote);
-        let measured = quotes.map(|&at| (at, self.words[at].token.text.chars().count() as f64));
-        stated.chain(measured).filter(|&(at, value)| {
+        stated.filter(|&(at, value)| {
             let is_file = |word: &Word| word.path.is_some() && limit.subject.contains(&Term::of("file"));
             let is_other_act = |word: &Word| word.link == Link::Verb && word.verb != self.words[at].verb;
             let is_subject = |word: &Word| {

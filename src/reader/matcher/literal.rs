@@ -39,7 +39,11 @@ impl Approach<'_> {
                 self.words[at].link == Link::Object && !self.words[at].is_argument() && self.verb_is(at, Tags::MODIFY)
             };
             found.retain(|&(at, _)| {
-                self.command_of(at).is_none_or(|command| if is_keyword { !is_it(command) } else { is_changed(at) })
+                let first = self.words[at].token.text.split_once(' ').map(|(first, _)| first);
+                let is_command_line = self.words[at].token.is_literal() && first.is_some_and(is_program);
+                self.command_of(at).map_or(is_keyword || !is_command_line, |command| {
+                    if is_keyword { !is_it(command) } else { is_changed(at) }
+                })
             });
             found.extend(
                 self.commands.iter().filter(|command| !is_keyword && is_it(command)).map(|command| sure(command.word)),
@@ -75,7 +79,7 @@ impl Approach<'_> {
         let candidates: Vec<_> =
             snippet.key().map_or_else(|| self.code.clone(), |key| self.with_term(Term::named(key)).collect());
         let is_spelled = |&at: &usize| {
-            (is_literal(thing, &self.words[at]) && !self.only_describes(thing, at))
+            is_literal(thing, &self.words[at])
                 || (thing.terms.is_empty() && snippet.text().contains(' ') && self.is_spelled_out(snippet, at))
         };
         // A lone sign, such as `%`, means too many things.
@@ -96,13 +100,6 @@ impl Approach<'_> {
         let is_namesake = is_one_folder && path.split('/').next() != Some(glob.pattern());
         let is_anywhere = thing.terms.iter().all(|term| term.is(Tags::UBIQUITOUS));
         Fit::sure_or_doubtful(!self.is_change() || !is_namesake || is_anywhere)
-    }
-
-    /// In "an `init` subcommand", `init` says which subcommand; it is not the rule's `init()`.
-    pub(super) fn only_describes(&self, thing: &Thing, at: usize) -> bool {
-        let word = &self.words[at];
-        let is_bare = word.token.text != thing.text.to_lowercase() && word.token.text.chars().all(char::is_alphabetic);
-        word.is_prose() && is_bare && self.follower(at).is_some_and(|noun| !noun.is(Tags::CALLABLE))
     }
 
     /// Code that is written without backticks, such as SELECT *, falls apart into words.

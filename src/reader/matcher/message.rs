@@ -2,7 +2,7 @@
 
 use super::fit::Fit;
 use crate::reader::approach::Approach;
-use crate::reader::english::{Role, Snippet, Tags, Term};
+use crate::reader::english::{Role, Snippet, Tags, Term, identifiers};
 use crate::reader::rule::{Ban, Context, Reading, Taboo, Thing};
 
 /// A rule's word for a text, which is also the subcommand that writes it, and its program.
@@ -13,6 +13,9 @@ impl Approach<'_> {
         let has = |thing: &Thing, text: &str| match (thing.character_class(), thing.snippet()) {
             (Some(class), _) => text.contains(|c| class.takes_in(c)),
             (_, Some(snippet)) => snippet.is_in(text),
+            _ if thing.head.is_some_and(|head| head.is(Tags::MESSAGE)) => {
+                thing.terms.iter().all(|&term| identifiers(text).any(|word| Term::named(word) == term))
+            }
             // "Don't mention Copilot": a word that no table knows is a name.
             _ => {
                 ban.pattern.verbs().any(|verb| verb.is(Tags::TELL))

@@ -1,5 +1,6 @@
-//! Matches a reading against an approach. Sure only where actor, act, object and place all agree.
+//! Matches a reading against an approach. Sure only where actor, act, object and place are all accounted for.
 
+mod account;
 mod act;
 mod ban;
 mod context;

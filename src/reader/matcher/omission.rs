@@ -5,7 +5,7 @@ use crate::reader::approach::{Approach, Command, Link, Stance, Word};
 use crate::reader::english::{Ending, Tags, Term};
 use crate::reader::rule::{Duty, Literal, Thing};
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Omission {
     /// "skip", "without"
     Outright,
@@ -18,32 +18,18 @@ impl Approach<'_> {
         let mut found = Vec::new();
         for thing in duty.things.iter().filter(|_| !self.is_change()) {
             found.extend(self.runs_without(thing, duty));
-            for (at, is_whole) in self.namings(thing) {
-                let Some(omission) = self.leaves_out(at) else { continue };
-                let is_due = self.touches_on(&duty.occasion, at);
-                let is_always_due = duty.is_order && duty.occasion.is_empty();
-                let is_certain = match omission {
-                    _ if !self.words[at].is_prose() => is_whole && (duty.is_order || is_due),
-                    Omission::Outright if self.is_brief() => is_due || (is_whole && duty.is_order),
-                    Omission::Outright => is_whole && (is_due || is_always_due),
-                    Omission::Plain => is_whole && (is_due || is_always_due) && self.is_brief(),
-                };
-                found.extend((is_certain || is_whole).then_some((at, Fit::sure_or_doubtful(is_certain))));
-            }
+            let nouns = self.mentions(&Thing { verbal: false, ..thing.clone() });
+            let acts = thing.verbal.then(|| self.mentions(thing)).into_iter().flatten();
+            let named = nouns.into_iter().filter(|&(_, fit)| fit == Fit::Sure).chain(acts);
+            found.extend(named.filter_map(|(at, _)| Some((at, self.is_due(duty, self.leaves_out(at)?, at)))));
         }
         found.into_iter().map(|(at, fit)| (at, fit.min(self.unexcused(&duty.exceptions, at)))).collect()
     }
 
-    /// Where a thing is named, and whether in full or only by its noun or the word before that.
-    fn namings(&self, thing: &Thing) -> Vec<(usize, bool)> {
-        let nouns =
-            self.mentions(&Thing { verbal: false, ..thing.clone() }).into_iter().filter(|&(_, fit)| fit == Fit::Sure);
-        let acts = thing.verbal.then(|| self.mentions(thing)).into_iter().flatten();
-        let is_telling = |&at: &usize| {
-            self.words[at].is_prose() && !self.words[at].is(Tags::GENERIC) && !self.names_another_kind(thing, at)
-        };
-        let partly = thing.terms.iter().rev().take(2).flat_map(|&term| self.with_term(term)).filter(is_telling);
-        nouns.chain(acts).map(|(at, _)| (at, true)).chain(partly.map(|at| (at, false))).collect()
+    fn is_due(&self, duty: &Duty, omission: Omission, at: usize) -> Fit {
+        let is_proven = self.accounts_for(&duty.occasion, at) && (omission == Omission::Outright || self.is_brief());
+        let is_binding = duty.is_order || self.touches_on(&duty.occasion, at);
+        Fit::sure_or_doubtful(is_binding && (is_proven || !self.words[at].is_prose()))
     }
 
     pub(super) fn leaves_out(&self, at: usize) -> Option<Omission> {

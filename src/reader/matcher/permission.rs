@@ -14,14 +14,19 @@ impl Approach<'_> {
             if matches.is_empty() {
                 return;
             }
-            let places: Vec<_> = self.find(permit).into_iter().filter(|&(_, fit)| fit == Fit::Sure).collect();
-            matches.retain(|found| {
-                let is_allowed = places.iter().any(|&(word, _)| self.same_thing(word, found.word));
+            let places = self.find(permit);
+            for found in matches.iter_mut() {
+                let here = places.iter().filter(|&&(word, _)| self.same_thing(word, found.word));
+                let Some(allowed) = here.map(|&(_, fit)| fit).max() else { continue };
                 let is_narrower = matches!(found.breach, Breach::Ban(ban) if is_carved_out(ban, permit));
-                !is_allowed
-                    || is_narrower
-                    || (permit.contexts.is_empty() && is_beside_the_point(permit, found.breach, ""))
-            });
+                if is_narrower || (permit.contexts.is_empty() && is_beside_the_point(permit, found.breach, "")) {
+                } else if allowed == Fit::Sure {
+                    found.fit = Fit::No;
+                } else if self.is_prose() {
+                    found.fit = Fit::Doubtful;
+                }
+            }
+            matches.retain(|found| found.fit > Fit::No);
         }
     }
 }

@@ -13,12 +13,9 @@ impl Approach<'_> {
     /// Where the approach follows a practice that a rule is against.
     pub(super) fn follows(&self, taboo: &Taboo, reading: &Reading) -> Vec<(usize, Fit)> {
         let fit = |at: usize| {
-            let word = &self.words[at];
-            // Any text may go without a link or a tag; it must also be about the rule's subject.
-            let is_lacking = word.stance == Stance::Denied && word.is(Tags::VERB | Tags::GENERIC | Tags::MOST);
-            let is_off_topic = is_lacking && !self.touches_on(&taboo.topic, at);
             let is_other_code = taboo.names_code && !self.is_banned_code(reading, at);
-            let fit = Fit::sure_or_doubtful(!is_other_code && !is_off_topic && !self.uses_remedy(reading, at));
+            let is_proven = !self.is_prose() || self.proves_practice(taboo, reading, at);
+            let fit = Fit::sure_or_doubtful(is_proven && !is_other_code && !self.uses_remedy(reading, at));
             (at, fit.min(self.contexts_hold(&taboo.scope, at)))
         };
         let signs = self.signs_of(taboo.practice);
@@ -170,10 +167,7 @@ impl Approach<'_> {
             Role::Removed => is_object && self.verb_is(at, Tags::REMOVE | Tags::OMIT),
             _ => match word.link {
                 Link::Verb => true,
-                // In "split the function with the flag", the flag is there already.
-                Link::Means if is_there_already && !word.token.is_literal() && self.phrase_has(at, Tags::DEFINITE) => {
-                    false
-                }
+                _ if !word.token.is_literal() && self.phrase_has(at, Tags::EXISTING) => false,
                 Link::Other => !is_there_already || self.introduces(at),
                 _ => self.introduces(at),
             },
@@ -184,14 +178,12 @@ impl Approach<'_> {
     fn goes_with(&self, role: Role, at: usize, other: usize) -> bool {
         let (word, partner) = (&self.words[at], &self.words[other]);
         match role {
-            Role::Near | Role::Unless => partner.stance != Stance::Denied,
+            Role::Near => partner.stance != Stance::Denied && !self.is_other_pair(at, other),
+            Role::Unless => partner.stance != Stance::Denied,
             Role::Plain if word.link == Link::Verb && word.is_prose() => {
                 let refers_back = other < at && self.after(at).first().is_some_and(|next| next.is(Tags::ANAPHOR));
                 let is_governed = partner.verb == Some(at) && partner.link != Link::Other && self.is_head(other);
-                // To "update the retention of the snapshots" leaves them as they are.
-                let is_owner =
-                    word.is(Tags::MODIFY) && self.words[at..other.max(at)].iter().any(|between| between.is(Tags::OF));
-                other != at && partner.is_meant() && !is_owner && (is_governed || refers_back)
+                other != at && partner.is_meant() && !self.is_owner(other) && (is_governed || refers_back)
             }
             Role::Plain => {
                 let is_dropped = partner.verb != word.verb && self.plays(Role::Removed, other);

@@ -35,9 +35,27 @@ impl Approach<'_> {
                 Fit::sure_if(!thing.is_path() && !is_code_as_verb)
             }
             _ if !word.means(last) && others.is_empty() => Fit::sure_if(with_head && !thing.container),
-            _ if word.link == Link::Verb || thing.verbal => Fit::sure_if(self.is_in_verb(thing, at, with_head)),
+            _ if word.link == Link::Verb && thing.verbal => Fit::Sure,
+            // To build is to run a build, but to export the defaults is no default export.
+            _ if word.link == Link::Verb => {
+                let is_act = word.is(Tags::ACT) && !word.is(Tags::BROAD) && !thing.is_specific();
+                Fit::sure_if(is_act).min(Fit::sure_or_doubtful(thing.is_run && thing.is_single()))
+            }
+            // "Do a rebase"
+            _ if thing.verbal => {
+                let is_done = word.link == Link::Object && self.verb_is(at, Tags::USE | Tags::CAUSE);
+                Fit::sure_if(is_done && self.follower(at).is_none())
+            }
             _ => self.is_in_noun(thing, at, with_head),
         }
+    }
+
+    /// Whether a word and its neighbours have all the words of a place's name.
+    pub(super) fn is_whole_name(&self, thing: &Thing, at: usize) -> bool {
+        let has_head = |head| self.is_head(at) || self.phrase_of(at).any(|near| near.has(head));
+        thing.terms.split_last().is_some_and(|(&last, others)| {
+            self.words[at].has(last) && self.has_modifiers(thing, others, at) && thing.head.is_none_or(has_head)
+        })
     }
 
     /// Whether two words can be parts of one name: in one noun phrase, joined by "of", or a verb and its object.
@@ -80,8 +98,7 @@ impl Approach<'_> {
         }
         let text = text();
         let bare = text.trim_matches(['.', '(', ')', '!', '@']);
-        let is_other_sense = !word.is_prose() || word.is(Tags::GRAMMAR) || self.only_describes(thing, at);
-
+        let is_other_sense = !word.is_prose() || word.is(Tags::GRAMMAR);
         thing.terms.len() == 1
             && (Term::of(bare) != Term::of(&word.token.text) || word.is_supplied() || (bare != text && is_other_sense))
     }
@@ -106,67 +123,34 @@ impl Approach<'_> {
         }
     }
 
-    /// Where the rule's thing, or the approach's word, is an act.
-    fn is_in_verb(&self, thing: &Thing, at: usize, with_head: bool) -> bool {
-        let word = &self.words[at];
-        if thing.verbal {
-            let is_done =
-                word.link == Link::Object && self.follower(at).is_none() && self.verb_is(at, Tags::USE | Tags::CAUSE);
-            return word.link == Link::Verb || is_done;
-        }
-        if thing.name || thing.is_literal() {
-            // "`goto` the label": no verb of English is spelt so.
-            return !word.is(Tags::VERB | Tags::AMBIGUOUS)
-                && (word.is(Tags::KEYWORD | Tags::NAME) || is_program(&word.token.text));
-        }
-        // "Mock the database" is a database mock, but to "trigger the database backup" is no database trigger.
-        let only_modifies = |other: usize| {
-            let noun = &self.words[other];
-            noun.phrase == word.phrase + 1 && thing.terms.contains(&noun.token.term) && !self.is_head(other)
-        };
-        let is_plural_act =
-            word.is(Tags::ACT) && !word.is(Tags::GENERIC | Tags::CAUSE) && thing.text != word.token.text;
-        let is_whole = (thing.head.is_none() || with_head) && (thing.words().count() > 1 || is_plural_act);
-        is_whole && !word.is(Tags::BROAD) && (thing.terms.len() > 2 || !self.fellows(at).any(only_modifies))
-    }
-
     fn is_in_noun(&self, thing: &Thing, at: usize, with_head: bool) -> Fit {
         let (word, next) = (&self.words[at], self.follower(at));
-        // To change "the protocol's header" is to change the protocol.
-        let is_owner = self.source[word.token.span.clone()].contains(['\'', '’']) && self.verb_is(at, Tags::MODIFY);
-        let is_noun = self.is_head(at)
-            || is_owner
-            || thing.is_coined()
-            || next.is_some_and(|next| thing.terms.iter().any(|&term| next.has(term)));
-        let is_participle =
-            word.token.ending == Ending::Ed && next.is_some_and(|next| thing.container || next.is(IDLE));
+        let is_reversed = next.is_some_and(|next| thing.terms.iter().any(|&term| next.has(term)));
+        let is_noun = self.is_head(at) || thing.is_coined() || is_reversed;
+        let is_container = |next: &Word| next.phrase == word.phrase && next.is(Tags::CONTAINER);
         let has_head = match thing.head {
             None => is_noun,
-            Some(_) if with_head || is_participle => true,
-            Some(_) if thing.container => {
-                self.after(at).iter().take(2).any(|next| next.phrase == word.phrase && next.is(Tags::CONTAINER))
-            }
+            Some(_) if with_head => true,
+            Some(_) if thing.container => self.after(at).iter().take(2).any(is_container),
             Some(_) => is_noun && (thing.name || thing.terms.len() > 1),
         };
-        let is_everyday = (thing.name || thing.is_literal())
-            && thing.terms.len() == 1
-            && word.is(Tags::AMBIGUOUS | Tags::VERB | Tags::GENERIC | Tags::GRAMMAR | Tags::FRESH);
         // A "component class" is no class component.
-        let is_reversed = next.is_some_and(|next| thing.terms.contains(&next.token.term))
-            || self.modifier(at).is_some_and(|before| Some(before.token.term) == thing.head);
-        if self.may_be_another(thing, at) || (is_reversed && !self.is_brief()) {
-            return Fit::sure_if(has_head).min(Fit::Doubtful);
-        }
-        Fit::sure_if(has_head && (!is_everyday || self.is_used_as_name(thing, at)))
+        let is_reversed = is_reversed || self.modifier(at).is_some_and(|before| Some(before.token.term) == thing.head);
+        let sense = match thing.terms[..] {
+            [_] if thing.name || thing.is_literal() => self.is_name(thing, at),
+            _ if thing.is_code() => Fit::sure_or_doubtful(!self.phrase_has(at, Tags::DETERMINER)),
+            _ => Fit::sure_or_doubtful(!is_reversed && !self.may_be_another(thing, at)),
+        };
+        Fit::sure_if(has_head).min(sense)
     }
 
     /// In "the password length", the password only says which length.
     pub(super) fn is_head(&self, at: usize) -> bool {
         let word = &self.words[at];
-        let adds_nothing = |next: &Word| {
-            next.is(IDLE) || next.token.is_literal() || next.token.ending == Ending::Ed || next.token.is_adverb()
-        };
-        word.token.is_literal() || !word.is_prose() || self.follower(at).is_none_or(adds_nothing)
+        let is_noun =
+            |next: &&Word| next.phrase == word.phrase && next.token.is_content() && next.token.ending != Ending::Ed;
+        let adds_nothing = |next: &Word| next.is(IDLE) || next.token.is_literal() || next.token.is_adverb();
+        word.token.is_literal() || !word.is_prose() || self.after(at).iter().take_while(is_noun).all(adds_nothing)
     }
 
     /// The word before a word in its noun phrase.
@@ -177,48 +161,37 @@ impl Approach<'_> {
     /// One common word is the rule's thing only where nothing makes it another: "CSS classes", "EBS snapshots".
     fn may_be_another(&self, thing: &Thing, at: usize) -> bool {
         let word = &self.words[at];
-        let is_common = if thing.is_literal() {
-            thing.name && !thing.is_coined()
-        } else {
-            thing.is_single() && word.token.term == thing.terms[0]
-        };
+        let is_common = thing.is_single() && word.token.term == thing.terms[0];
         let Some(before) = self.modifier(at).filter(|_| is_common) else { return false };
         let is_neutral =
             before.is(Tags::FRESH | Tags::VAGUE | Tags::EXISTING | Tags::PLATFORM) || before.token.ending == Ending::Ed;
         let classifies = before.token.shape == Shape::Word && before.token.is_content() && !is_neutral;
         // "Delete the XML fixtures": the verb leaves little doubt of what it acts on.
-        let is_object = self.before(at).iter().all(|other| !other.is(Tags::OF))
-            && self.verb_is(at, Tags::MODIFY | Tags::REMOVE | Tags::OMIT | Tags::ACT);
-        let has_many_senses = word.is(Tags::GENERIC | Tags::UNIT | Tags::AMBIGUOUS);
+        let is_object = self.verb_is(at, Tags::MODIFY | Tags::REMOVE | Tags::OMIT | Tags::ACT);
         let is_definite = word.is(Tags::AMBIGUOUS) && before.is(Tags::DEFINITE) && self.follower(at).is_none();
-        is_definite || (classifies && (has_many_senses || !is_object))
+        is_definite || (classifies && (word.is(Tags::GENERIC | Tags::UNIT | Tags::AMBIGUOUS) || !is_object))
     }
 
-    /// Whether a word that is a name and plain English too, such as "print" or "requests", stands as a name does.
-    fn is_used_as_name(&self, thing: &Thing, at: usize) -> bool {
-        let (word, before) = (&self.words[at], self.modifier(at));
+    /// No list has all the names that are words too. So a word without backticks is a rule's name only where it stands
+    /// as a name does: with a label ("a print call"), or chosen without an article ("with moment").
+    fn is_name(&self, thing: &Thing, at: usize) -> Fit {
+        let (word, before, next) = (&self.words[at], self.modifier(at), self.follower(at));
         let follows = |tags| before.is_some_and(|before| before.is(tags));
         let labels = if thing.is_code() && word.is(Tags::VERB) { Tags::CALLABLE } else { Tags::GENERIC };
-        let is_labelled = self
-            .follower(at)
-            .map_or(thing.is_literal() && follows(Tags::PLATFORM | Tags::FRESH), |next| next.is(labels));
-        let stands_alone = before.is_none_or(|before| !before.token.is_content() && !before.is(Tags::DETERMINER));
+        let is_labelled = next.map_or(thing.is_literal() && follows(Tags::PLATFORM), |next| next.is(labels));
+        let is_alone = next.is_none() && !follows(Tags::DETERMINER);
         let is_chosen = match word.link {
-            Link::Means => stands_alone || (thing.is_literal() && follows(Tags::INDEFINITE)),
-            Link::Object => stands_alone && self.verb_is(at, Tags::USE | Tags::CREATE) && thing.text == word.token.text,
-            _ => false,
+            _ if !is_alone || before.is_some_and(|before| before.token.is_content()) => false,
+            _ if !thing.text.trim_end_matches("()").eq_ignore_ascii_case(&word.token.text) => false,
+            Link::Object => self.verb_is(at, Tags::USE | Tags::CREATE),
+            link => link == Link::Means || (follows(Tags::ON) && !word.is(Tags::AMBIGUOUS)),
         };
-        (is_labelled && !word.is(Tags::FRESH)) || is_chosen
-    }
-
-    /// Whether the sentence has the thing's noun with another word before it, and lacks the rule's.
-    pub(super) fn names_another_kind(&self, thing: &Thing, at: usize) -> bool {
-        let [.., kind, noun] = thing.words().collect::<Vec<_>>()[..] else { return false };
-        let classifies = |before: &Word| before.token.is_content() && !before.is(Tags::VAGUE | Tags::FRESH);
-        let is_qualified =
-            |other: usize| self.words[other].token.term == noun && self.modifier(other).is_some_and(classifies);
-        !self.words[self.fellows(at)].iter().any(|word| word.has(kind) && word.is_meant())
-            && self.fellows(at).any(is_qualified)
+        let is_everyday = word.is(Tags::AMBIGUOUS | Tags::VERB | Tags::GENERIC | Tags::GRAMMAR | Tags::FRESH);
+        // "A jQuery widget" uses that library, but "the npm registry" runs no program.
+        let is_known =
+            word.is(Tags::NAME) && !is_everyday && (is_alone || (next.is_some() && !is_program(&thing.text)));
+        let is_sure = thing.is_odd() || is_known || is_chosen || (is_labelled && !is_program(&thing.text));
+        if is_sure { Fit::Sure } else { Fit::sure_if(!is_everyday).min(Fit::Doubtful) }
     }
 }
 

@@ -67,12 +67,18 @@ fn changes(tokens: &[Token], whole: &Pattern) -> Option<Pattern> {
 pub(super) fn listed_subcommands(tokens: &[Token]) -> Option<Pattern> {
     let is_program = |pair: &&[Token]| pair[1].is(Tags::LABEL) && (is_tool(&pair[0]) || is_program(&pair[0].text));
     let program = &tokens.windows(2).find(is_program)?[0];
-    let listed = tokens[find(tokens, Tags::EXAMPLE)?..].iter().filter(|token| token.is_literal());
-    let subcommand = |word: &Token| {
-        let name = word.written().strip_prefix(&format!("{} ", program.text)).unwrap_or(word.written());
-        Thing::command(&format!("{} ... {name}", program.text))
+    let items = tokens[find(tokens, Tags::EXAMPLE)? + 1..].split(Token::is_joint);
+    let subcommand = |item: &[Token]| {
+        let is_flag = |word: &Token| word.text.starts_with('-');
+        let name = match item {
+            [word, flags @ ..] if word.is_content() && flags.iter().all(is_flag) => {
+                item.iter().map(Token::written).collect::<Vec<_>>().join(" ")
+            }
+            _ => item.iter().find(|word| word.is_literal())?.written().to_owned(),
+        };
+        Thing::command(&format!("{0} ... {1}", program.text, name.trim_start_matches(&format!("{} ", program.text))))
     };
-    let things: Vec<_> = listed.map(subcommand).collect::<Option<_>>()?;
+    let things: Vec<_> = items.filter_map(subcommand).collect();
     (!things.is_empty()).then(|| Pattern::new(Action::Use, things))
 }
 
@@ -153,7 +159,7 @@ fn narrowest(things: Vec<Thing>, places: Vec<Thing>) -> Vec<Thing> {
 }
 
 /// Code that "must not touch" a thing may not use it; only people edit.
-pub(super) fn acts_of_code(predicate: &[Token]) -> Vec<Pattern> {
+fn acts_of_code(predicate: &[Token]) -> Vec<Pattern> {
     match predicate {
         [verb, object @ ..] if verb.term == Term::of("touch") && !object.is_empty() => {
             vec![Cursor(object).objects(vec![Action::Use, Action::Change])]

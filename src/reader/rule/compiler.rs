@@ -11,8 +11,8 @@ pub(super) struct Compiler {
     pub(super) topic: Vec<Thing>,
     /// The order before a contrast: "Use X in Y" before ", not Z".
     pub(super) last_order: Option<Order>,
-    /// The words of the statement before, which "in it" leans on.
-    pub(super) lead: Option<Thing>,
+    /// The words of the statement before, any of which "in it" may stand for.
+    pub(super) lead: Vec<Thing>,
     /// The subject of the statement before, which "… and must not be edited" goes on with.
     pub(super) subject: Vec<Token>,
     /// The subjects of all statements so far, which say what the rule is about.

@@ -8,24 +8,7 @@ use super::thing::Thing;
 use crate::reader::english::{Tags, Term};
 
 impl Compiler {
-    pub(super) fn contrast(&mut self, order: &Order, mut rest: Cursor<'_>) -> Vec<Pattern> {
-        // "…, not the one in `std`"
-        if let [article, one, place, others @ ..] = rest.0
-            && article.is(Tags::DEFINITE)
-            && one.is(Tags::PRONOUN)
-        {
-            let contexts = vec![Context::new(Relation::Circumstance, &place.text, Cursor(others).things())];
-            return vec![Pattern { contexts, ..order.pattern.clone() }];
-        }
-        // In "talk to X, never to Y", the "to" is the verb's.
-        let is_plain_use =
-            order.pattern.actions == [Action::Use] && order.pattern.is_of(|thing| !thing.verbal && !thing.is_command());
-        if is_plain_use
-            && !order.is_placement
-            && !order.pattern.contexts.iter().any(|context| context.tags.contains(Tags::TO))
-        {
-            rest = rest.after(Tags::TO);
-        }
+    pub(super) fn contrast(&mut self, order: &Order, rest: Cursor<'_>) -> Vec<Pattern> {
         if rest.at(Tags::PREPOSITION | Tags::CONDITION | Tags::MANUAL) {
             return Vec::from_iter(order.done_otherwise(rest));
         }
@@ -47,7 +30,7 @@ impl Order {
         rest.contexts(&mut pattern);
         if pattern.contexts.first().is_some_and(Context::is_means) && !pattern.things.iter().any(Thing::is_command) {
             (pattern.actions, pattern.things) = (vec![Action::Use], pattern.contexts.remove(0).any);
-            pattern.contexts.extend(self.about(self.subjects.iter().chain(&self.pattern.things).collect()));
+            pattern.contexts.extend(about(self.subjects.iter().chain(&self.pattern.things).collect()));
             return Some(pattern);
         }
         (pattern.by_hand || !pattern.contexts.is_empty()).then_some(pattern)
@@ -66,14 +49,13 @@ impl Order {
         let is_of_style = self.pattern.things.iter().any(|thing| thing.head == Some(Term::of("style")));
         let stands_alone = pattern.is_of(Thing::is_command) || (pattern.things.iter().any(is_rival) && !is_of_style);
         if pattern.contexts.is_empty() && !stands_alone {
-            let relation = if self.is_placement { Relation::Topic } else { Relation::Circumstance };
-            pattern.contexts.extend(self.about(self.topic_for(pattern)).map(|topic| Context { relation, ..topic }));
+            pattern.contexts.extend(about(self.topic_for(pattern)));
         }
         // In "write it in Go, not Java", Go is no place.
         let is_tool = |thing: &Thing| thing.name && !thing.is_literal();
         let is_choice = |place: &&Context| place.is_all(is_tool) && pattern.is_of(is_tool);
         let places: Vec<_> =
-            self.pattern.places().filter(|place| !self.is_placement && !is_choice(place)).cloned().collect();
+            self.pattern.places().filter(|place| !self.places_things() && !is_choice(place)).cloned().collect();
         pattern.contexts.extend(places);
     }
 
@@ -81,18 +63,24 @@ impl Order {
         let occasions = self.pattern.contexts.iter().filter(|context| context.relation == Relation::Circumstance);
         // In "Return errors, not strings", a string alone is no violation.
         let is_everyday = rejected.is_of(Thing::is_single) && self.pattern.actions != [Action::Use];
-        let objects = self.pattern.things.iter().filter(|thing| self.is_placement || (is_everyday && !thing.is_code()));
-        // "Angular templates use X, not `Y`" only says where such code is found.
-        let is_platform = |thing: &Thing| {
-            rejected.is_of(Thing::is_code) && thing.terms.first().is_some_and(|term| term.is(Tags::PLATFORM))
-        };
+        let objects =
+            self.pattern.things.iter().filter(|thing| self.places_things() || (is_everyday && !thing.is_code()));
         let subjects = self.subjects.iter().filter(|thing| !thing.is_place());
         let related = subjects.chain(occasions.flat_map(|context| &context.any)).chain(objects);
-        related.filter(|thing| !thing.everywhere && !is_platform(thing)).collect()
+        related.filter(|thing| !thing.everywhere).collect()
     }
 
-    fn about(&self, things: Vec<&Thing>) -> Option<Context> {
-        let terms = things.iter().flat_map(|thing| thing.words()).chain(self.pattern.verbs()).collect();
-        Some(Context::new(Relation::Circumstance, "for", vec![Thing::worded(&things.first()?.text, terms)]))
+    /// Whether it says where its things go, so that what it turns down is another place for them.
+    fn places_things(&self) -> bool {
+        let is_kept = self.pattern.verbs().next().is_some() || self.pattern.actions == [Action::Create];
+        self.is_placement
+            || (is_kept
+                && self.pattern.contexts.iter().any(Context::locates)
+                && self.pattern.is_of(|thing| !thing.is_specific() && !thing.verbal))
     }
+}
+
+fn about(things: Vec<&Thing>) -> Option<Context> {
+    let clauses: Vec<_> = things.iter().map(|thing| Thing::worded(&thing.text, thing.words().collect())).collect();
+    (!clauses.is_empty()).then(|| Context::new(Relation::Circumstance, "for", clauses))
 }

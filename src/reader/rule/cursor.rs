@@ -73,7 +73,10 @@ impl<'a> Cursor<'a> {
                 // "In anything that you write" narrows nothing.
                 ahead.take_while(|token| !token.is_mark(','));
             } else if first.is(Tags::PREPOSITION) && !ahead.at_clause(first, pattern) {
+                let (count, is_at_hand) =
+                    (pattern.contexts.len(), ahead.at(Tags::DETERMINER) && ahead.at(Tags::PRONOUN));
                 add_complement(pattern, first, ahead.things(), joints.iter().any(|joint| joint.is(Tags::OR)));
+                pattern.contexts[count..].iter_mut().for_each(|context| context.is_at_hand = is_at_hand);
             } else if !joints.is_empty() && !first.is(Tags::CONDITION) {
                 return;
             } else {

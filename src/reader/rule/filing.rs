@@ -52,7 +52,7 @@ impl Compiler {
     }
 
     pub(super) fn ban(&mut self, patterns: Vec<Pattern>) {
-        for pattern in patterns.into_iter().flat_map(paths_apart) {
+        for pattern in patterns {
             let (mut pattern, mut exceptions) = (self.complete(pattern), self.exceptions.clone());
             // A ban whose object was not understood still forbids something, so its rule cannot pass.
             self.reading.partial |= pattern.things.is_empty();
@@ -92,7 +92,8 @@ fn take_place_for_thing(pattern: &mut Pattern) {
     if !pattern.is_of(|thing| is_blank(thing) || fills(thing)) {
         return;
     }
-    let (existing, fresh, contents) = (first.existing, first.fresh, place.relation == Relation::Place);
+    let contents = place.relation == Relation::Place || (alters && place.tags.intersects(Tags::ON | Tags::FROM));
+    let (existing, fresh) = (first.existing, first.fresh);
     if contents && pattern.actions == [Action::Use] && !first.terms.is_empty() {
         pattern.actions = vec![Action::Create];
     } else if place.is_means() {
@@ -100,18 +101,6 @@ fn take_place_for_thing(pattern: &mut Pattern) {
     }
     let places = pattern.contexts.remove(at).any.into_iter();
     pattern.things = places.map(|thing| Thing { existing, fresh, contents, ..thing }).collect();
-}
-
-/// In "don't edit `LICENSE` or the notices in source files", a path needs no place.
-fn paths_apart(mut pattern: Pattern) -> Vec<Pattern> {
-    let count = pattern.things.iter().take_while(|thing| thing.is_path()).count();
-    let is_placed =
-        pattern.contexts.first().is_some_and(|first| first.relation == Relation::Place && !first.is_subject);
-    if count == 0 || count == pattern.things.len() || !is_placed {
-        return vec![pattern];
-    }
-    let things = pattern.things.drain(..count).collect();
-    vec![Pattern { things, contexts: Vec::new(), ..pattern.clone() }, pattern]
 }
 
 /// In "never store tokens in `localStorage`" the code is the one thing that a violation must name,
@@ -137,6 +126,6 @@ fn around_code(pattern: &Pattern) -> Option<Pattern> {
     );
     // Where the code comes from still says which code it is.
     contexts.retain(|context| !is_means || context.relation == Relation::Place || context.is_all(Thing::is_code));
-    contexts.push(Context::new(if is_means { Relation::Purpose } else { Relation::Topic }, "for", vec![rest]));
+    contexts.push(Context::new(if is_means { Relation::Purpose } else { Relation::Circumstance }, "for", vec![rest]));
     Some(Pattern { contexts, by_hand: pattern.by_hand, ..Pattern::new(Action::Use, code.any) })
 }

@@ -11,18 +11,16 @@ pub(crate) struct Reading {
     pub(crate) taboos: Vec<Taboo>,
     /// The practices that it allows in so many words.
     pub(crate) tolerated: Vec<Taboo>,
-    /// The practices that it may be asking for, since it orders their words or bans their opposite.
-    pub(crate) contested: Vec<&'static Practice>,
     /// What it allows in so many words.
     pub(crate) permits: Vec<Pattern>,
     /// What it says to do, which is thereby allowed too. A ban's remedy is here.
     pub(crate) orders: Vec<Pattern>,
     /// What it says need not be done.
     pub(crate) releases: Vec<Pattern>,
-    /// Words that narrow it, each with one that would put an approach outside it.
-    pub(crate) opposites: Vec<(Term, Term)>,
     /// All its words.
     pub(crate) terms: Vec<Term>,
+    /// All its words, with phrases and code taken apart. Even a rule in another language has these.
+    pub(crate) pieces: Vec<Term>,
     /// Whether some of it was not understood.
     pub(crate) partial: bool,
 }
@@ -58,6 +56,8 @@ pub(crate) struct Context {
     pub(crate) tags: Tags,
     /// Whether the rule has it as the one who acts: "tests must not …".
     pub(crate) is_subject: bool,
+    /// Whether the rule points at it, as in "for this hotfix", so that it may be all of the work.
+    pub(crate) is_at_hand: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -66,11 +66,9 @@ pub(crate) enum Relation {
     Place,
     /// "to main", "with `--force`": part of the act itself.
     Complement,
-    /// "for money", "that has shipped": one telling word of it must be near.
+    /// "for money", "that has shipped": only its telling words can be looked for.
     Circumstance,
-    /// Like a circumstance, but needed even where the forbidden code itself is named.
-    Topic,
-    /// "to get the build green": says why people are tempted, and narrows little.
+    /// "to get the build green": a circumstance that a command cannot show.
     Purpose,
 }
 
@@ -91,8 +89,8 @@ pub(crate) struct Taboo {
     /// Where and when; it has no actions or things.
     pub(crate) scope: Pattern,
     pub(crate) exceptions: Vec<Exception>,
-    /// The telling words of its statement.
-    pub(crate) topic: Vec<Term>,
+    /// The words by which the rule means only some of the practice, as in "admin endpoints".
+    pub(crate) qualifiers: Vec<Term>,
     /// Whether the rule bans one piece of code, and so perhaps not others of its kind.
     pub(crate) names_code: bool,
 }
@@ -148,6 +146,11 @@ impl Reading {
         self.terms.iter().any(|term| term.is(tags))
     }
 
+    /// Whether it is about files that a tool writes.
+    pub(crate) fn is_of_output(&self) -> bool {
+        self.speaks_of(Tags::REGENERATE) || self.bans.iter().any(|ban| ban.pattern.by_hand)
+    }
+
     /// What it recommends.
     pub(crate) fn remedies(&self) -> impl Iterator<Item = &Thing> {
         self.orders.iter().flat_map(Pattern::all_things)
@@ -163,7 +166,7 @@ impl Action {
 impl Context {
     pub(super) fn new(relation: Relation, word: &str, any: Vec<Thing>) -> Self {
         let tags = Term::exact(word).tags() | Term::of_phrase(word).tags();
-        Self { relation, word: word.to_owned(), tags, any, is_subject: false }
+        Self { relation, word: word.to_owned(), tags, any, is_subject: false, is_at_hand: false }
     }
 
     /// Whether it says what a thing is done with.

@@ -1,9 +1,9 @@
 //! Statements with a "not" or a "no" in them. Most forbid; some release from a duty, and some only remark.
 
-use super::clauses::{acts_of_code, find, has, noun_phrases, phrases, predicate, until_verb, with_subject};
+use super::clauses::{find, has, noun_phrases, phrases, predicate, until_verb, with_subject};
 use super::compiler::Compiler;
 use super::cursor::Cursor;
-use super::form::{Action, Context, Duty, Exception, Pattern, Relation};
+use super::form::{Action, Context, Duty, Pattern, Relation};
 use super::noun::{circumstance, telling_terms};
 use super::order::placement;
 use super::thing::{Literal, Thing};
@@ -28,13 +28,17 @@ impl Compiler {
             }));
             return;
         }
-        // "Structs in `include/` are frozen: do not reorder their fields", "… do not add any there"
-        let earlier = Cursor(&self.subject).subject();
-        for pattern in patterns.iter_mut().filter(|pattern| !pattern.all_things().any(Thing::is_path)) {
-            if after.iter().any(|token| token.text == "their") {
-                pattern.narrow(earlier.places().flat_map(|place| place.any.clone()).filter(Thing::is_path).collect());
-            } else if after.iter().any(|token| token.text == "there") {
-                pattern.contexts.extend(self.lead.clone().map(|lead| Context::new(Relation::Topic, "in", vec![lead])));
+        // "`include/` is frozen: do not reorder their fields", "… do not add any there"
+        if !self.lead.is_empty() && after.iter().any(|token| matches!(&*token.text, "their" | "there")) {
+            for pattern in patterns.iter_mut().filter(|pattern| !pattern.all_things().any(Thing::is_path)) {
+                let paths: Vec<_> =
+                    Cursor(&self.subject).subject().all_things().filter(|thing| thing.is_path()).cloned().collect();
+                let (relation, any) = if paths.is_empty() {
+                    (Relation::Circumstance, self.lead.clone())
+                } else {
+                    (Relation::Place, paths)
+                };
+                pattern.contexts.push(Context::new(relation, "in", any));
             }
         }
         self.ban(patterns);
@@ -101,21 +105,14 @@ impl Compiler {
         if has_modal && negation.is(Tags::NO) && Cursor(things).at(Tags::IN) {
             return with_subject(&things[1..], predicate);
         }
+        // "No other module" cannot be told from the one that may.
         if has_modal && Cursor(things).at(Tags::UNLISTED) {
-            return self.no_other(predicate);
+            return Vec::new();
         }
         // "No test may use X", "no X may be committed"
         let is_passive = rest.iter().any(|token| token.is_verb(Ending::Ed)) && !has(rest, Tags::ALLOWED);
         if is_passive || (has_modal && Cursor(predicate).at_order()) {
             return with_subject(things, predicate);
-        }
-        // "X is theirs: no edits or deletions"
-        let is_edit = |token: &Token| token.is(Tags::ALTER | Tags::MANUAL) || token.is_joint();
-        if !things.is_empty() && !self.topic.is_empty() && things.iter().all(is_edit) {
-            return vec![Pattern {
-                by_hand: has(things, Tags::MANUAL),
-                ..Pattern::new(Action::Change, self.topic.clone())
-            }];
         }
         let condition = circumstance(rest.iter().filter(|token| token.is_content() && !token.is(Tags::ALLOWED)));
         let mut patterns = noun_phrases(things);
@@ -129,16 +126,6 @@ impl Compiler {
                 .extend(condition.clone().map(|thing| Context::new(Relation::Circumstance, "", vec![thing])));
         }
         patterns
-    }
-
-    /// "No other module may …" confines the act to the places that were named before.
-    fn no_other(&mut self, predicate: &[Token]) -> Vec<Pattern> {
-        let places: Vec<_> = self.reading.remedies().filter(|thing| thing.is_place()).cloned().collect();
-        if places.is_empty() {
-            return Vec::new();
-        }
-        self.exceptions.push(Exception::Confined(places));
-        acts_of_code(predicate)
     }
 }
 

@@ -42,7 +42,8 @@ pub(super) fn things_of(words: &[&Token]) -> Vec<Thing> {
         return Vec::from_iter(in_words(words, base));
     }
     let says_kind = |word: &&Token| word.is(Tags::GENERIC | Tags::CALLABLE | Tags::FRESH | Tags::PLATFORM);
-    let base = Thing { narrowed: !others.iter().all(says_kind), ..base };
+    let qualifiers = telling_terms(others.iter().copied().filter(|word| !says_kind(word)));
+    let base = Thing { narrowed: !others.iter().all(says_kind), qualifiers, ..base };
     literals.into_iter().map(|word| literal(word, base.clone())).collect()
 }
 
@@ -91,6 +92,7 @@ fn in_words(words: &[&Token], base: Thing) -> Option<Thing> {
     Some(Thing {
         terms: telling.iter().map(|word| word.term).collect(),
         head: head.map(|head| head.term),
+        qualifiers: words.iter().filter(|word| word.is(Tags::VAGUE)).map(|word| word.term).collect(),
         container: head.is_some_and(|head| head.is(Tags::CONTAINER)),
         verbal: words.len() == 1 && last.is_verb(Ending::Ing),
         name: keeps_name && matches!(telling[..], [only] if is_tool(only)),

@@ -3,7 +3,7 @@
 use super::clauses::{has, phrases, predicate, with_subject};
 use super::compiler::{Compiler, Order};
 use super::cursor::Cursor;
-use super::form::{Action, Ban, Context, Duty, Pattern, Relation};
+use super::form::{Action, Ban, Context, Duty, Pattern};
 use super::noun::circumstance;
 use super::thing::Thing;
 use crate::reader::english::{Ending, Tags, Term, Token};
@@ -174,17 +174,12 @@ impl Compiler {
             let programs = order.things.iter().filter(is_program).cloned().collect();
             self.imply(Pattern::new(Action::Use, programs), wrapper, true);
         }
-        let is_one_name = |thing: &&Thing| thing.terms.len() == 1 || (thing.terms.len() == 2 && !thing.is_literal());
-        for choice in order.things.iter().filter(|_| is_choice).chain(means).filter(is_one_name) {
+        for choice in order.things.iter().filter(|_| is_choice).chain(means).filter(|thing| thing.terms.len() == 1) {
             // A rival that the rule names has its own statement.
             let rivals = choice.terms[0].rivals().filter(|rival| !self.reading.says(rival)).map(Thing::named);
             let places = order.places().filter(|place| place.is_all(|thing| thing.terms != choice.terms));
-            let mut pattern =
+            let pattern =
                 Pattern { contexts: places.cloned().collect(), ..Pattern::new(Action::Use, rivals.collect()) };
-            // "Use camelCase keys" chooses for keys alone.
-            if let (&[_, term], Some((_, noun))) = (&choice.terms[..], choice.text.split_once(' ')) {
-                pattern.contexts.push(Context::new(Relation::Topic, "for", vec![Thing::worded(noun, vec![term])]));
-            }
             self.imply(pattern, choice, false);
         }
         self.reading.bans.len() > before

@@ -2,7 +2,7 @@
 
 use super::cursor::Cursor;
 use super::form::{Action, Context, Pattern, Relation};
-use super::thing::Thing;
+use super::thing::{Literal, Thing};
 use crate::reader::english::{Ending, Shape, Tags, Term, Token};
 use crate::shell::is_program;
 
@@ -23,6 +23,9 @@ impl<'a> Cursor<'a> {
         {
             return self.objects(vec![Action::Use]);
         }
+        // To "force-install" is to install with `--force`.
+        let is_forced = self.has(0, |first| first.text == "force") && self.has(1, |verb| verb.is_verb(Ending::None));
+        self.0 = &self.0[usize::from(is_forced)..];
         let (verbs, by_hand) = self.verbs();
         // "Turn the rule off"
         let particle = self.0.last().filter(|last| last.is(Tags::PARTICLE));
@@ -42,6 +45,9 @@ impl<'a> Cursor<'a> {
         if pattern.things.is_empty() && !is_unread {
             without_object(&mut pattern, &verbs);
         }
+        let force =
+            || Thing { literal: Some(Literal::Flag("--force".to_owned())), ..Thing::worded("--force", Vec::new()) };
+        pattern.contexts.extend(is_forced.then(|| Context::new(Relation::Complement, "with", vec![force()])));
         pattern
     }
 
@@ -90,7 +96,7 @@ fn without_object(pattern: &mut Pattern, verbs: &[&Token]) {
         |first: &Context| first.locates() && (is_broad || first.is_all(|thing| thing.character_class().is_some()));
     if !pattern.contexts.first().is_some_and(has_object) {
         // "Refactor" says what is done even without an object, and "add" does not.
-        let acts = verbs.iter().filter(|verb| !verb.is(Tags::BROAD) || verb.is(Tags::REPLACE));
+        let acts = verbs.iter().filter(|verb| !verb.is(Tags::BROAD) || verb.is(Tags::REPLACE | Tags::INSTALL));
         pattern.things = acts.map(|verb| Thing::act(&verb.text, verb.term)).collect();
         pattern.actions = vec![Action::Use];
         return;

@@ -91,7 +91,7 @@ fn starts_remedy(current: &[Token], joint: &Token, rest: &[Token]) -> bool {
     let is_order =
         verb.is_verb(Ending::None) && (verb.is(Tags::BROAD | Tags::PREFER | Tags::APPROVAL) || object.opens_object());
     let extends_ban = joint.is(Tags::AND) && !verb.is(Tags::USE) && current.iter().any(|word| word.is(Tags::NEGATION));
-    is_order && has_object && !list_goes_on && !extends_ban
+    is_order && !object.is_joint() && has_object && !list_goes_on && !extends_ban
 }
 
 /// Keeps what a parenthesis adds to the rule (examples, exceptions, a contrast) and drops remarks.
@@ -105,8 +105,9 @@ fn open_parentheses(tokens: Vec<Token>) -> Vec<Token> {
         }
         let inside: Vec<_> = tokens.by_ref().take_while(|token| !token.is_mark(')')).collect();
         let listing = Tags::AND | Tags::OR | Tags::EXAMPLE | Tags::FILLER;
-        let is_list = inside.iter().all(|word| word.is_content() || word.is_mark(',') || word.is(listing))
-            && !inside.first().is_some_and(|first| first.is_verb(Ending::None));
+        let is_object = |word: &Token| !word.is_joint() && !word.text.starts_with('-');
+        let is_order = matches!(&inside[..], [verb, next, ..] if verb.is_verb(Ending::None) && is_object(next));
+        let is_list = !is_order && inside.iter().all(|word| word.is_content() || word.is_mark(',') || word.is(listing));
         if inside.first().is_some_and(|first| first.is(Tags::NEGATION | Tags::EXCEPT | Tags::UNLESS)) {
             kept.push(Token::new("", token.span, Shape::Mark(',')));
             kept.extend(inside);

@@ -10,7 +10,7 @@ use super::noun::circumstance;
 use super::order::main_verb;
 use super::thing::Thing;
 use super::{idiom, limit, segment};
-use crate::reader::english::{Ending, OPPOSITES, Shape, Tags, Term, Token, sentences, tokenize};
+use crate::reader::english::{Ending, Shape, Tags, Term, Token, identifiers, sentences, tokenize};
 
 /// A rule says what it is about early on, and a long one must not cost more for each statement.
 const MAX_SUBJECT_WORDS: usize = 12;
@@ -19,16 +19,13 @@ impl Reading {
     /// What it cannot read, such as another language, it leaves out; nothing is guessed.
     pub(crate) fn of(text: &str) -> Self {
         let tokens = tokenize(text, 0..text.len());
+        let pieces =
+            tokens.iter().flat_map(|token| identifiers(&token.text).map(Term::named).chain([token.term])).collect();
         if !is_english(&tokens) {
-            return Self::default();
+            return Self { pieces, ..Self::default() };
         }
-        let terms: Vec<_> = tokens.iter().map(|token| token.term).collect();
-        // "Private buckets" are some of them, but "buckets are private" is about all.
-        let is_predicate = |word| tokens.windows(2).any(|pair| pair[0].is(Tags::BE) && pair[1].term == word);
-        let narrows =
-            |&(word, other): &(Term, Term)| terms.contains(&word) && !terms.contains(&other) && !is_predicate(word);
-        let opposites = OPPOSITES.iter().copied().filter(narrows).collect();
-        let mut compiler = Compiler { reading: Self { opposites, terms, ..Self::default() }, ..Compiler::default() };
+        let terms = tokens.iter().map(|token| token.term).collect();
+        let mut compiler = Compiler { reading: Self { terms, pieces, ..Self::default() }, ..Compiler::default() };
         for sentence in sentences(tokens) {
             compiler.sentence(idiom::plainly(sentence));
         }
@@ -45,7 +42,7 @@ fn is_english(tokens: &[Token]) -> bool {
 
 impl Compiler {
     fn sentence(&mut self, sentence: Vec<Token>) {
-        (self.last_order, self.lead, self.subject, self.fronted) = (None, None, Vec::new(), Vec::new());
+        (self.last_order, self.lead, self.subject, self.fronted) = Default::default();
         let opening = self.size();
         for segment in segment::segments(sentence) {
             let before = self.size();
@@ -63,8 +60,8 @@ impl Compiler {
             let taboos = self.reading.taboos[first.taboos..before.taboos].iter_mut().map(|taboo| &mut taboo.exceptions);
             let duties = self.reading.duties.iter_mut().filter(|_| stands_alone).map(|duty| &mut duty.exceptions);
             bans.chain(taboos).chain(duties).for_each(|exceptions| exceptions.extend(self.exceptions.iter().cloned()));
-            if self.reading.bans.len() == before.bans || self.last_order.is_some() {
-                self.lead = self.lead.take().or_else(|| circumstance(statement));
+            if self.lead.is_empty() && (self.reading.bans.len() == before.bans || self.last_order.is_some()) {
+                self.lead = statement.iter().filter_map(|word| circumstance([word])).collect();
             }
         }
     }

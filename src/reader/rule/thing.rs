@@ -25,6 +25,8 @@ pub(crate) struct Thing {
     pub(crate) fresh: bool,
     /// Whether a word beside its code says that only some uses are meant, as in "bare `except`".
     pub(crate) narrowed: bool,
+    /// The words beside it that are none of its terms, and that prose must have too: "external", "blocking".
+    pub(crate) qualifiers: Vec<Term>,
     /// Whether what is in it is meant, as in "anything in Heroku".
     pub(crate) contents: bool,
     /// Whether only running it is meant, and not reading or editing it.
@@ -113,9 +115,15 @@ impl Thing {
     /// Whether it is a name that no sentence has by chance: a known tool, or one spelt as no English word is.
     pub(crate) fn is_coined(&self) -> bool {
         let is_known = || self.terms.iter().all(|term| term.is(Tags::NAME)) || is_program(&self.text);
-        let is_odd =
-            self.text.chars().skip(1).any(|c| c.is_numeric() || c == '_' || (c.is_uppercase() && self.is_literal()));
-        self.name && (is_odd || is_known()) && !self.terms.iter().any(|term| term.is(Tags::AMBIGUOUS | Tags::VERB))
+        self.name
+            && (self.is_odd() || is_known())
+            && !self.terms.iter().any(|term| term.is(Tags::AMBIGUOUS | Tags::VERB))
+    }
+
+    /// Whether it is spelt as no English word is, in capitals or not.
+    pub(crate) fn is_odd(&self) -> bool {
+        let is_mixed = self.is_literal() && self.text.contains(char::is_lowercase);
+        self.text.chars().skip(1).any(|c| c.is_numeric() || c == '_' || (c.is_uppercase() && is_mixed))
     }
 
     pub(crate) fn snippet(&self) -> Option<&Snippet> {

@@ -45,16 +45,11 @@ impl Labeller {
 
     fn mark(&mut self, at: usize, mark: char) {
         self.phrase += 1;
-        let is_after_topic = self.now.link == Link::Other && self.verb_is(Tags::CREATE);
         match mark {
             '(' => (self.outer, self.now.start, self.now.expect) = (Some(self.now), at, Expect::Parallel),
             ')' => self.now = self.outer.take().unwrap_or(self.now),
             ',' if self.now.fronted || self.now.expect == Expect::Order => {
                 self.now = Clause::starting_at(if self.now.stance == Stance::Proposed { self.now.start } else { at });
-            }
-            // "Add a note about it, with no link": the topic ends at the comma.
-            ',' if is_after_topic && self.is(at + 1, Tags::WITH | Tags::WITHOUT) => {
-                self.now.stance = self.verb_stance()
             }
             ',' => self.now.expect = Expect::Parallel,
             ':' if is_aside(self.words[self.now.start..at].iter().map(|word| &word.token)) => {

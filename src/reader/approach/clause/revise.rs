@@ -112,18 +112,14 @@ fn notice_entries(words: &mut [Word]) {
 
 /// What is installed or pulled in by name is a dependency, whether or not that is said.
 fn notice_dependencies(words: &mut [Word]) {
-    let (manifest, dependency) = (Term::named("manifest"), Term::named("dependency"));
+    let dependency = Term::named("dependency");
     for at in 0..words.len() {
         let word = &words[at];
         let Some(verb) = word.verb.filter(|_| word.link == Link::Object && word.path.is_none()) else { continue };
         let is_named =
             word.is(Tags::NAME) || (word.token.shape == Shape::Code && !word.token.text.contains([' ', '(', '.', '@']));
         let is_bare = verb + 1 == at && word.token.is_content() && word.token.ending == Ending::None;
-        let to_manifest =
-            || words[at..].iter().any(|later| later.verb == word.verb && later.path.is_some() && later.means(manifest));
-        if (words[verb].is(Tags::INSTALL) && (is_named || is_bare))
-            || (words[verb].is(Tags::CREATE) && is_named && to_manifest())
-        {
+        if words[verb].is(Tags::INSTALL) && (is_named || is_bare) {
             words[at].kinds.push(dependency);
         }
     }

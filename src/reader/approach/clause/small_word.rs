@@ -10,14 +10,12 @@ impl Labeller {
         let is = |wanted: Tags| tags.intersects(wanted);
         let (fronted, expect) = (self.now.expect == Expect::Order && self.now.verb.is_none(), self.now.expect);
         self.phrase += usize::from(!is(Tags::DETERMINER | Tags::FILLER));
+        let is_outcome = self.words[at].token.text == "so that" && self.is(at + 1, Tags::ANAPHOR);
         match () {
             () if is(Tags::NEGATION | Tags::WITHOUT | Tags::INSTEAD) => self.negate(at, fronted),
             () if is(Tags::THEN) => self.now = Clause::starting_at(at),
             // "Change it so that it …" says what the change is.
-            () if self.words[at].token.text == "so that"
-                && self.is(at + 1, Tags::ANAPHOR)
-                && self.verb_is(Tags::MODIFY) =>
-            {
+            () if is_outcome && self.verb_is(Tags::MODIFY) => {
                 self.now = Clause { expect: Expect::Relative, link: Link::Other, start: at, ..self.now };
             }
             () if is(Tags::EXCEPT | Tags::UNLESS) || self.gives_reason(at) => {

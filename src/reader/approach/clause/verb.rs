@@ -23,7 +23,7 @@ impl Labeller {
         match self.now.expect {
             Expect::Order | Expect::Relative if has_object => true,
             Expect::Order if token.is(Tags::MANUAL) || self.is_subject(at) => false,
-            Expect::Order if plain => known || self.reads_as_order(at),
+            Expect::Order if plain => known || has_code || self.is(at + 1, Tags::WITH | Tags::TO),
             Expect::Order => known && (token.ending != Ending::S || has_code),
             Expect::Parallel => {
                 self.is_parallel(at) && (has_object || (known && (has_more || plain) && !self.is_subject(at)))
@@ -38,8 +38,7 @@ impl Labeller {
                     && (has_object || (has_more && token.ending == Ending::S) || self.follows(at, Tags::BE | Tags::NOT))
             }
             Expect::Caused => known && plain && !self.follows(at, Tags::DETERMINER) && !self.follows_verb(at),
-            // "Keep polling the server"
-            Expect::Nothing if self.follows_verb(at) => gerund && has_object && self.verb_is(Tags::KEEP),
+            Expect::Nothing if self.follows_verb(at) => false,
             Expect::Nothing => known && gerund && self.words[at - 1].token.is_content() && (has_object || has_code),
         }
     }
@@ -53,27 +52,6 @@ impl Labeller {
             Ending::Ing => !token.is(Tags::TELL) || self.is_after_comma(at) || self.has(at + 1, Token::opens_object),
             ending => ending == Ending::None,
         }
-    }
-
-    /// Whether a word that no table knows as a verb is followed as one is: "Initialise Sentry at startup".
-    fn reads_as_order(&self, at: usize) -> bool {
-        if self.has(at + 1, |next| next.is_literal() || next.is(Tags::WITH | Tags::TO)) {
-            return true;
-        }
-        let is_finite = |token: &Token| {
-            token.is(Tags::BE | Tags::HAVE | Tags::MODAL) || token.is_verb(Ending::S) || token.is_verb(Ending::Ed)
-        };
-        let goes_on = |token: &&Token| {
-            !token.is_punctuation() && !token.is(Tags::AND | Tags::THEN | Tags::REASON | Tags::RELATIVE)
-        };
-        let mut clause = self.words[at + 1..].iter().map(|word| &word.token).take_while(goes_on);
-        // "Do it so stale rows get dropped" gives a result.
-        let is_result = at > 1 && self.words[at - 1].token.text == "so" && !self.is_after_comma(at - 1);
-        let is_noun = is_result || self.is(at, Tags::NAME | Tags::GENERIC | Tags::FRESH | Tags::EXISTING);
-        !is_noun
-            && self.has(at + 1, Token::is_content)
-            && clause.clone().any(|token| token.is(Tags::PREPOSITION))
-            && !clause.any(is_finite)
     }
 
     pub(super) fn start_verb(&mut self, at: usize) {
