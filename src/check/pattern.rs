@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use regex::{Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
-use regex_syntax::hir::{Capture, Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
+use regex_syntax::hir::{Capture, Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look, Repetition};
 
 use super::needs::{Haystack, Needs};
 use super::outcome::BadValue;
@@ -15,6 +15,7 @@ use crate::text::{MEGABYTE, excerpt};
 
 /// Room for `\w{40,}` over all of Unicode, several times.
 const MAX_COMPILED_BYTES: usize = 32 * MEGABYTE;
+const MAX_ALPHABETS: usize = 32;
 /// That of some 130 `\w`, which is far within that room.
 const SAFE_WEIGHT: usize = 100_000;
 
@@ -42,13 +43,16 @@ impl fmt::Display for Pattern {
     }
 }
 
+/// An alphabet, and the expression for it.
+type Narrowed = Box<(Vec<char>, Option<Regex>)>;
+
 #[derive(Debug)]
 pub(super) struct LazyRegex {
     source: String,
     is_for_file: bool,
     needs: OnceLock<Needs>,
-    /// For the characters of the first text that it meets. All of Unicode takes twenty times as long to compile.
-    narrow: OnceLock<(Vec<char>, Option<Regex>)>,
+    /// For the characters of the texts that it has met. All of Unicode takes twenty times as long to compile.
+    narrow: [OnceLock<Narrowed>; MAX_ALPHABETS],
     compiled: OnceLock<Result<Regex, BadValue>>,
 }
 
@@ -59,7 +63,7 @@ impl LazyRegex {
             source: source.to_owned(),
             is_for_file: true,
             needs: OnceLock::new(),
-            narrow: OnceLock::new(),
+            narrow: Default::default(),
             compiled: OnceLock::new(),
         }
     }
@@ -78,9 +82,9 @@ impl LazyRegex {
         if !self.needs.get_or_init(|| Needs::of_regex(&self.source)).are_met_by(text) {
             return Ok(None);
         }
-        let (alphabet, narrow) = self.narrow.get_or_init(|| (text.alphabet.clone(), self.narrowed(&text.alphabet)));
-        let fits = text.alphabet.iter().all(|c| alphabet.binary_search(c).is_ok());
-        narrow.as_ref().filter(|_| fits).map_or_else(|| self.get(), Ok).map(Some)
+        let make = || Box::new((text.alphabet.clone(), self.narrowed(&text.alphabet)));
+        let own = self.narrow.iter().map(|slot| slot.get_or_init(make)).find(|narrow| narrow.0 == text.alphabet);
+        own.and_then(|narrow| narrow.1.as_ref()).map_or_else(|| self.get(), Ok).map(Some)
     }
 
     /// None for a faulty one, whose fault [`Self::get`] reports.
@@ -130,9 +134,15 @@ fn weight(hir: &Hir) -> usize {
 /// The expression with each of its classes cut down to the `characters`.
 fn within(hir: Hir, characters: &ClassUnicode) -> Hir {
     let each = |parts: Vec<Hir>| parts.into_iter().map(|part| within(part, characters)).collect();
+    let has_plain_words = || {
+        let mut all = characters.iter().flat_map(|range| range.start()..=range.end());
+        all.all(|c| c.is_ascii() || !regex_syntax::is_word_character(c))
+    };
     match hir.into_kind() {
         HirKind::Empty => Hir::empty(),
         HirKind::Literal(literal) => Hir::literal(literal.0),
+        // The fast engines give up on a Unicode word boundary at the first dash or arrow in a text.
+        HirKind::Look(Look::WordUnicode) if has_plain_words() => Hir::look(Look::WordAscii),
         HirKind::Look(look) => Hir::look(look),
         HirKind::Class(Class::Unicode(mut class)) => {
             class.intersect(characters);

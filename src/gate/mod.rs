@@ -85,7 +85,9 @@ impl<'a> Gate<'a> {
 
     /// Lets a subject through, with a waiver if need be, or stops it.
     pub(crate) fn clear(&mut self, name: &str, subject: Subject<'_>) -> Result<Report, GateError> {
-        Ok(self.clear_all(&[(name, subject)])?.pop().unwrap_or_default())
+        let report = self.clear_all(&[(name, subject)])?.pop().unwrap_or_default();
+        self.remember(subject, &report);
+        Ok(report)
     }
 
     /// The same for the parts of one act, which use up a waiver only if all of them get through.
@@ -96,7 +98,6 @@ impl<'a> Gate<'a> {
             // Where another process has used the waiver meanwhile, the next round goes without it.
             if self.use_up_waivers(&reports)? {
                 self.record(reports.iter().flat_map(|report| &report.verdicts));
-                parts.iter().zip(&reports).for_each(|((_, subject), report)| self.remember(*subject, report));
                 return Ok(reports);
             }
         }

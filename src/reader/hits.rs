@@ -8,7 +8,7 @@ use super::approach::{Approach, Origin};
 use super::english::{Term, identifiers};
 use super::leave::Appeal;
 use super::matcher::{Breach, Fit, Match};
-use super::rule::{Reading, Thing};
+use super::rule::{Action, Reading, Thing};
 use crate::id::Id;
 use crate::invariant::{Certainty, Evidence, Hit, Invariant, Leave, MAX_HITS, Tier};
 use crate::subject::{Subject, file_evidence};
@@ -91,11 +91,17 @@ impl Approach<'_> {
             (Some(path), _) => things.any(|thing| thing.is_path() && thing.covers(path)),
             (_, Some(command)) => {
                 let flags = command.run.flags.iter().map(|flag| &flag.name);
-                let spelled = [&command.run.program].into_iter().chain(&command.run.words).chain(flags);
+                // The name of a branch or a file has a rule's words only by chance.
+                let subcommands = command.run.words.iter().take_while(|word| !word.contains(['/', '.', ' '])).take(2);
+                let spelled = [&command.run.program].into_iter().chain(subcommands).chain(flags);
                 let terms: Vec<_> = spelled.flat_map(|text| identifiers(text)).map(Term::named).collect();
                 let is_spelled =
                     |thing: &Thing| identifiers(&thing.text).all(|name| terms.contains(&Term::named(name)));
-                things.any(|thing| thing.is_specific() || is_spelled(thing))
+                let is_named = |thing: &Thing| match thing.snippet() {
+                    Some(code) => self.source[command.run.span.clone()].contains(code.text()),
+                    None => thing.is_specific() || (is_spelled(thing) && !ban.pattern.actions.contains(&Action::Read)),
+                };
+                things.any(is_named)
             }
             _ => false,
         }

@@ -3,7 +3,7 @@
 use super::approach::Approach;
 use super::rule::{Action, Ban, Duty, Literal, Reading, Thing};
 use crate::repo::Change;
-use crate::shell::{Folder, is_program};
+use crate::shell::{Folder, is_deed, is_program};
 use crate::subject::Subject;
 
 /// What it means that the reader has no hit.
@@ -65,7 +65,9 @@ impl Reading {
     pub(crate) fn names_command_or_path(&self) -> bool {
         let is_named = |thing: &Thing| match thing.snippet() {
             Some(snippet) => is_program(snippet.text()),
-            None => thing.is_literal() || thing.verbal || (thing.name && is_program(&thing.text)),
+            None => {
+                thing.is_literal() || (thing.verbal && is_deed(&thing.text)) || (thing.name && is_program(&thing.text))
+            }
         };
         self.bans.iter().filter(|ban| ban.implied_by.is_none()).flat_map(|ban| &ban.pattern.things).any(is_named)
     }

@@ -158,7 +158,16 @@ impl Invocation {
         if value.is_none() && !mark.is_empty() {
             value = rest.split_off_first().cloned();
         }
-        self.flags.push(Flag { name: name.to_owned(), written: written.to_owned(), value, is_text: mark == "~" });
+        let (name, second) =
+            spelling.and_then(|_| name.split_once('+')).map_or((name, None), |(first, second)| (first, Some(second)));
+        let flag = |name: &str, value| Flag {
+            name: name.to_owned(),
+            written: written.to_owned(),
+            value,
+            is_text: mark == "~",
+        };
+        self.flags.push(flag(name, value));
+        self.flags.extend(second.map(|name| flag(name, None)));
         spelling.is_some() || attached.is_some()
     }
 }

@@ -31,5 +31,5 @@ pub(crate) use folder::Folder;
 pub(crate) use invocation::Invocation;
 pub(crate) use pattern::CommandPattern;
 pub(crate) use script::Script;
-pub(crate) use tools::{is_program, is_wrapper};
+pub(crate) use tools::{is_deed, is_program, is_wrapper};
 pub(crate) use word::is_assignment;

@@ -100,3 +100,11 @@ pub(crate) fn is_program(name: &str) -> bool {
 pub(crate) fn is_wrapper(command: &str) -> bool {
     WRAPPERS.about(command.split(' ').next().unwrap_or_default()).any(|(wrapper, _)| wrapper == command)
 }
+
+/// Whether some command is known to do what these words say, as one does "force push" and none does "argue".
+pub(crate) fn is_deed(words: &str) -> bool {
+    let stem = |word: &'_ str| word.strip_suffix("ing").unwrap_or(word).to_lowercase();
+    let means =
+        |meaning: &str| words.split(' ').all(|word| meaning.split([' ', ';']).any(|own| own.starts_with(&stem(word))));
+    MEANINGS.0.values().flatten().any(|(_, meaning)| means(meaning))
+}

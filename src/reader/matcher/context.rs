@@ -15,6 +15,8 @@ impl Approach<'_> {
         let is_command = self.command_of(at).is_some();
         let is_any_near = || context.any.iter().any(|clause| self.is_near(clause, at));
         let is_cli = || context.tags.contains(Tags::FROM) && context.is_all(|place| place.terms == [Term::of("cli")]);
+        let is_kind_of_project =
+            || context.is_all(|thing| thing.words().next_back().is_some_and(|noun| noun.is(Tags::EVERYWHERE)));
         match context.relation {
             _ if self.is_change() => self.holds_in_change(context, pattern, at),
             // A command shows all that it is run with, and is run from a command line.
@@ -22,6 +24,10 @@ impl Approach<'_> {
                 Fit::sure_if(!self.is_there(context, at, |_| true))
             }
             _ if is_command && is_cli() => Fit::Sure,
+            // It does not show what kind of project this is: "on shared repositories".
+            Relation::Complement if is_command && is_kind_of_project() => {
+                self.has_complement(context, pattern, at).max(Fit::Doubtful)
+            }
             Relation::Complement => self.has_complement(context, pattern, at),
             Relation::Place => self.is_in_place(context, pattern, at),
             _ if self.is_prose() => {
