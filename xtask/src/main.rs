@@ -5,6 +5,7 @@ mod cargo;
 mod coverage;
 mod dist;
 mod home;
+mod hosts;
 mod inference;
 mod install_check;
 mod invariants;
@@ -22,6 +23,8 @@ mod tools;
 
 use std::path::Path;
 use std::process::ExitCode;
+
+use real_programs::isolation::ISOLATED;
 
 const USAGE: &str = "\
 Usage: cargo xtask TASK
@@ -47,6 +50,8 @@ Measurements of the release binary, or of the one that AGENTS_BINARY names:
   inference FOLDER         accuracy of inferred test coverage, on designs with citations
   local-model [PART]...    the embedded planner on goals 1 to 10, its `recall`, and its `speed` against llama-bench
   real-programs            Claude Code, Codex and Gemini CLI from npm as the judge, against a mock (Linux)
+  hosts [HOST|TRIAL]...    the hooks in those three and Copilot CLI, against a scripted model (Linux); both tasks
+                           install nothing if HOSTS_PREFIX names an npm prefix that has the clients
   real-server MODEL.gguf   the main job against llama-server";
 
 fn main() -> ExitCode {
@@ -71,9 +76,13 @@ fn main() -> ExitCode {
         ["inference", folder] => cargo::release_binary().and_then(|binary| inference::run(&binary, Path::new(folder))),
         ["local-model", ref parts @ ..] => local_model::run(parts),
         ["real-programs"] => real_programs::run(),
-        ["real-programs", real_programs::ISOLATED, binary, prefix] => {
+        ["real-programs", ISOLATED, binary, prefix] => {
             real_programs::run_isolated(Path::new(binary), Path::new(prefix))
         }
+        ["hosts", ISOLATED, binary, prefix, ref names @ ..] => {
+            hosts::run_isolated(Path::new(binary), Path::new(prefix), names)
+        }
+        ["hosts", ref names @ ..] => hosts::run(names),
         ["real-server", model] => real_server::run(Path::new(model)),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");

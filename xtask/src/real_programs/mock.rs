@@ -1,4 +1,4 @@
-//! A model on loopback that finds one violation, in the streaming APIs of Anthropic, OpenAI and Google.
+//! A model on loopback that answers as it is told to, and keeps what it was asked.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -7,14 +7,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-pub const REASON: &str = "the mock finds it rude";
-/// Claude Code has the model give an answer with a schema by calling this.
-pub const ANSWER_TOOL: &str = "StructuredOutput";
+use super::wire::{self, Turn};
+
+type Model = Box<dyn FnMut(&Value) -> Turn + Send>;
 
 #[derive(Default)]
 struct State {
     requests: Vec<Value>,
-    refuses: bool,
+    /// With none, the key is refused.
+    model: Option<Model>,
 }
 
 pub struct Mock {
@@ -45,8 +46,13 @@ impl Mock {
         lock(&self.state).requests.clone()
     }
 
+    /// Forgets the requests so far, and has `model` answer the next ones.
+    pub fn answer_with(&self, model: impl FnMut(&Value) -> Turn + Send + 'static) {
+        *lock(&self.state) = State { requests: Vec::new(), model: Some(Box::new(model)) };
+    }
+
     pub fn refuse_the_key(&self) {
-        lock(&self.state).refuses = true;
+        lock(&self.state).model = None;
     }
 }
 
@@ -58,14 +64,16 @@ fn answer(mut stream: &TcpStream, state: &Mutex<State>) -> Result<()> {
     reader.read_exact(&mut body)?;
     let path = head.first().and_then(|line| line.split([' ', '?']).nth(1)).unwrap_or_default();
 
-    let mut state = lock(state);
+    let State { requests, model } = &mut *lock(state);
     let refusal =
         json!({"type": "error", "error": {"type": "authentication_error", "code": 401, "message": "no such key"}});
-    let (status, kind, text) = match events(path) {
-        None => (404, "application/json", "{}".to_owned()),
-        Some(_) if state.refuses => (401, "application/json", refusal.to_string()),
-        Some(events) => {
-            state.requests.push(serde_json::from_slice(&body)?);
+    let (status, kind, text) = match (wire::api(path), model) {
+        (None, _) => (404, "application/json", "{}".to_owned()),
+        (_, None) => (401, "application/json", refusal.to_string()),
+        (Some(api), Some(model)) => {
+            let request = serde_json::from_slice(&body)?;
+            let events = api(&model(&request), &format!("turn_{}", requests.len()));
+            requests.push(request);
             let name =
                 |event: &Value| event["type"].as_str().map(|name| format!("event: {name}\n")).unwrap_or_default();
             (200, "text/event-stream", events.iter().map(|event| format!("{}data: {event}\n\n", name(event))).collect())
@@ -76,39 +84,4 @@ fn answer(mut stream: &TcpStream, state: &Mutex<State>) -> Result<()> {
         stream,
         "HTTP/1.1 {status} X\r\nContent-Type: {kind}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n{text}"
     )?)
-}
-
-/// The stream for the API that a path belongs to.
-fn events(path: &str) -> Option<Vec<Value>> {
-    let ruling =
-        json!({"id": "arg1", "reason": REASON, "evidence": "rude", "ruling": "violation", "overridden_by": ""});
-    let (text, usage) =
-        (json!({"rulings": [ruling]}).to_string(), json!({"input_tokens": 9, "output_tokens": 1, "total_tokens": 10}));
-    match path.rsplit(['/', ':']).next()? {
-        "messages" => {
-            let message = json!({"id": "m", "type": "message", "role": "assistant", "content": [], "usage": usage});
-            let call = json!({"type": "tool_use", "id": "t", "name": ANSWER_TOOL, "input": {}});
-            Some(vec![
-                json!({"type": "message_start", "message": message}),
-                json!({"type": "content_block_start", "index": 0, "content_block": call}),
-                json!({"type": "content_block_delta", "index": 0, "delta": {"type": "input_json_delta", "partial_json": text}}),
-                json!({"type": "content_block_stop", "index": 0}),
-                json!({"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": usage}),
-                json!({"type": "message_stop"}),
-            ])
-        }
-        "responses" => {
-            let item =
-                json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]});
-            Some(vec![
-                json!({"type": "response.output_item.done", "item": item}),
-                json!({"type": "response.completed", "response": {"id": "r", "usage": usage}}),
-            ])
-        }
-        "streamGenerateContent" => {
-            let content = json!({"role": "model", "parts": [{"text": text}]});
-            Some(vec![json!({"candidates": [{"content": content, "finishReason": "STOP"}]})])
-        }
-        _ => None,
-    }
 }
