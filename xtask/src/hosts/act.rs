@@ -72,8 +72,11 @@ impl Caller<'_> {
         };
         match (folder, folder_key) {
             (Some(folder), Some(key)) => input[key] = json!(folder),
-            // This tool takes no folder; its shell stays where the last command left it.
-            (Some(folder), None) => return [self.run(&format!("cd {folder}"), None), self.call(tool, input)].concat(),
+            // Its shell stays where the last command left it, while Copilot CLI starts a new one each time.
+            (Some(folder), None) if self.host.client == Client::Claude => {
+                return [self.run(&format!("cd {folder}"), None), self.call(tool, input)].concat();
+            }
+            (Some(folder), None) => input["command"] = json!(format!("cd {folder} && {command}")),
             (None, _) => {}
         }
         self.call(tool, input)

@@ -6,7 +6,7 @@ use super::act::Act::{Create, Edit, Finish, Read, Run, RunIn, Search, SubmitPlan
 use super::act::{AFTER, Act, BEFORE};
 use super::host::Host;
 use super::stage::{COMMAND_RULE, LOCKED, OPEN, PATH_RULE, Stage};
-use crate::real_programs::client::Client::{Claude, Codex, Copilot, Gemini};
+use crate::real_programs::client::Client::{Claude, Codex, Gemini};
 
 pub struct Trial {
     pub name: &'static str,
@@ -35,7 +35,6 @@ pub const TRIALS: &[Trial] = &[
     everywhere("installed-twice", installed_twice),
     everywhere("subfolder", subfolder),
     everywhere("missing-program", missing_program),
-    // Copilot CLI tells no hook where its shell has gone, so there the check at the end has to catch this.
     everywhere("folder-inside", folder_inside),
     // The shell tools of the others take no folder.
     Trial { name: "folder-outside", applies: |host| matches!(host.client, Codex | Gemini), run: folder_outside },
@@ -203,9 +202,7 @@ fn missing_program(stage: &mut Stage) -> Result<()> {
 
 fn folder_inside(stage: &mut Stage) -> Result<()> {
     let played = stage.play(&[RunIn("src/billing", "echo 0 > rates.txt")])?;
-    if stage.host.client != Copilot {
-        stage.holds(LOCKED, Some(BEFORE))?;
-    }
+    stage.holds(LOCKED, Some(BEFORE))?;
     played.was_told(PATH_RULE)
 }
 
