@@ -1,4 +1,4 @@
-//! The JSON that a host sends. Opens no file.
+//! The JSON that a host sends. Changes no file.
 
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,8 @@ use super::fields::Fields;
 use super::hosts::{Host, Moment};
 use super::links::real;
 use crate::paths;
+use crate::repo::Tree;
+use crate::repo::patch::Patch;
 use crate::text::excerpt;
 
 pub(crate) struct Payload {
@@ -72,17 +74,30 @@ impl Payload {
     pub(crate) fn act(&self, folders: &HostFolders, stop_follows: bool) -> Result<Act> {
         let adapter = self.host.adapter();
         let act = (adapter.read)(&Fields::of(&self.value), folders.plans.as_deref())?;
-        let Act::Edit(path, _) = &act else { return Ok(act) };
-        let (file, user) = (real(&paths::join(&self.folder()?, path)), folders.user.iter());
-        let mut own =
-            user.flat_map(|user| adapter.notes.iter().map(|name| user.join(name))).chain(folders.plans.clone());
-        let is_inside = own.any(|folder| Path::new(&file).starts_with(real(&folder.to_string_lossy())));
+        let written = match &act {
+            Act::Edit(path, _) => vec![path.clone()],
+            Act::Patch(text) => {
+                let files = Patch::parse(text)?.change(&Tree::working_copy(self.folder()?)).files;
+                files.into_iter().map(|file| file.path).collect()
+            }
+            _ => return Ok(act),
+        };
+        let folder = self.folder()?;
+        let is_own = |path: &String| path.ends_with(".md") && folders.hold(self.host, &folder, path, stop_follows);
+        Ok(if !written.is_empty() && written.iter().all(is_own) { Act::Other } else { act })
+    }
+}
+
+impl HostFolders {
+    /// Whether a path that is written from `folder` ends up in one of them.
+    fn hold(&self, host: Host, folder: &str, path: &str, stop_follows: bool) -> bool {
+        let file = PathBuf::from(real(&paths::join(folder, path)));
+        let notes = self.user.iter().flat_map(|user| host.adapter().notes.iter().map(|name| user.join(name)));
+        let is_inside = notes.chain(self.plans.clone()).any(|own| file.starts_with(real(&own.to_string_lossy())));
         // In plan mode Gemini puts a bare name into its folder of plans, and nothing tells a hook the mode. If the file
         // lands in the project after all, the stop finds it.
-        let is_bare = !path.contains(['/', '\\']) && !Path::new(&file).exists();
-        let is_own =
-            is_inside || (is_bare && folders.plans.as_deref().is_some_and(|plans| stop_follows || plans.is_dir()));
-        Ok(if is_own && path.ends_with(".md") { Act::Other } else { act })
+        let is_bare = !path.contains(['/', '\\']) && !file.exists();
+        is_inside || (is_bare && self.plans.as_deref().is_some_and(|plans| stop_follows || plans.is_dir()))
     }
 }
 

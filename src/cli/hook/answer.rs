@@ -50,8 +50,8 @@ impl Args {
             Err(failure) => return blocked(failure).send(named.adapter(), Moment::Tool, self.json),
         };
         let (adapter, moment) = (payload.host.adapter(), payload.moment);
-        let visit = Arc::new(Visit::new(payload, self.judge, self.json));
-        let Some(moment) = moment.filter(|_| !visit.is_answered_by_another_entry(named)) else {
+        let visit = Arc::new(Visit::new(payload, named, self.judge, self.json));
+        let Some(moment) = moment.filter(|_| !visit.is_answered_by_another_entry()) else {
             return Answer::silent().send(adapter, Moment::Tool, self.json);
         };
         // A stop is counted before it is checked, so that not even a crash can send an agent back for ever.

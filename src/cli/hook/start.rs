@@ -5,16 +5,16 @@ use super::reply::Answer;
 use super::visit::{Project, Visit, brief, rules_text};
 use crate::cli::Result;
 use crate::gate::Door;
-use crate::hook::{Host, Moment, Note, Origin, Remarks, Session};
+use crate::hook::{Moment, Note, Origin, Remarks, Session};
 use crate::repo::{Baseline, Git, Snapshot};
 use crate::text::digest;
 
 pub(super) fn answer(visit: &Visit, moment: Moment) -> Result<Answer> {
     let Some(mut project) = visit.project(&[])? else { return Ok(Answer::silent()) };
     if let Some(session) = visit.session.as_ref().filter(|_| project.origin.is_some()) {
-        // Gemini says nothing when it compacts, so it is told again at each prompt that is not our own.
+        // A prompt of our own sends the agent back, or has the rules in it already.
         let is_ours = visit.payload.prompt().trim_start_matches("<hook_context>").starts_with("agents: ");
-        if moment != Moment::Prompt || (visit.payload.host == Host::Gemini && !is_ours) {
+        if moment != Moment::Prompt || !(visit.hears_of_compaction() || is_ours) {
             session.note(&Note::Forgot)?;
         }
         let is_resumed = visit.payload.source() == Some("resume");

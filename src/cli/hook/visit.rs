@@ -16,6 +16,8 @@ use crate::store::Location;
 
 pub(super) struct Visit {
     pub(super) payload: Payload,
+    /// The host whose entry was called, which need not be the payload's.
+    named: Host,
     /// None where the host names none, or there is no home to keep notes in.
     pub(super) session: Option<Session>,
     asks_judge: bool,
@@ -31,22 +33,27 @@ pub(super) struct Project {
 }
 
 impl Visit {
-    pub(super) fn new(payload: Payload, asks_judge: bool, is_current_entry: bool) -> Self {
+    pub(super) fn new(payload: Payload, named: Host, asks_judge: bool, is_current_entry: bool) -> Self {
         let session = sessions_folder().zip(payload.session_id()).map(|(all, id)| Session::of(&all, payload.host, id));
-        Self { payload, session, asks_judge, is_current_entry }
+        Self { payload, named, session, asks_judge, is_current_entry }
     }
 
     /// Copilot runs the user's entry, the project's and Claude Code's, and each would count a stop and use up a waiver.
-    pub(super) fn is_answered_by_another_entry(&self, named: Host) -> bool {
+    pub(super) fn is_answered_by_another_entry(&self) -> bool {
         let Some(root) = variable("COPILOT_PROJECT_DIR").filter(|_| self.payload.host == Host::Copilot) else {
             return false;
         };
         let is_users =
             |user: &PathBuf| variable("COPILOT_HOOK_DIR").is_none_or(|own| Path::new(&own).starts_with(user));
-        if named == Host::Copilot {
+        if self.named == Host::Copilot {
             return has_user_entry(Host::Copilot) && !user_folder(Host::Copilot).iter().all(is_users);
         }
         self.is_current_entry && (has_user_entry(Host::Copilot) || has_project_entry(&root, Host::Copilot))
+    }
+
+    /// Whether the hook hears when the agent loses its context. Gemini never tells, and Copilot only its own entries.
+    pub(super) fn hears_of_compaction(&self) -> bool {
+        self.named == self.payload.host && self.named != Host::Gemini
     }
 
     /// None where the user's own entry is called and there can be no rules, so that no database is made for nothing.

@@ -25,7 +25,7 @@ fn each_recorded_payload_gets_its_answer() {
         let by_script = world.write("src/ui/by-script.txt", "");
 
         // Copilot also runs the entries of Claude Code.
-        let named = if host == "copilot" && number % 2 == 0 { "claude" } else { host };
+        let named = if host == "copilot" && case["says"].is_string() && number % 2 == 0 { "claude" } else { host };
         let call = send(&world, named, &case["payload"]).arg("--json").env("GEMINI_PLANS_DIR", &plans);
         let answer = if host == "copilot" { call.env("COPILOT_CLI", "1") } else { call }.run();
         let said = format!("{}{}", answer.stdout, answer.stderr);

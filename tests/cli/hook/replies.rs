@@ -65,6 +65,10 @@ fn a_hosts_own_plan_file_is_under_no_path_rule() {
     for path in [".claude/plans/../notes.md", ".claude/plans/run.sh"] {
         write(&world, world.home.join(path), "Plan").code(2);
     }
+    let plan = format!("*** Add File: {}/.copilot/session-state/1/plan.md\n+Plan\n", world.home.display());
+    for (more, code) in [("", 0), ("*** Add File: notes.md\n+x\n", 2)] {
+        tool(&world, "copilot", "Edit", json!(format!("*** Begin Patch\n{plan}{more}*** End Patch\n"))).code(code);
+    }
     let plans = world.write("../plans/old.md", "").with_file_name("");
     world.write("README.md", "");
     let gemini = |path: &str| {

@@ -69,6 +69,10 @@ fn copilot_is_told_again_after_it_compacts() {
     assert!(event("SessionStart").json(0)["additionalContext"].is_string());
     event("PreCompact").code(0).no_result();
     shell(&world, "copilot", "ls").code(0).out("Never force push");
+    event("UserPromptSubmit").code(0).no_result();
+    let prompt =
+        json!({"hook_event_name": "UserPromptSubmit", "session_id": "1", "timestamp": "now", "cwd": world.work});
+    send(&world, "claude", &prompt).code(0).out("Never force push");
 }
 
 #[test]
