@@ -1,22 +1,29 @@
 //! Hides what may be a secret in a short text that is to be kept. In doubt it hides.
 
 const MASK: &str = "***";
-/// The value after a name with one of these in it is hidden.
-const TELLING_NAMES: [&str; 9] = ["secret", "pass", "pwd", "token", "key", "auth", "bearer", "basic", "credential"];
+/// All that follows a name with one of these in it is hidden: a value can stand there in too many ways.
+const TELLING_NAMES: [&str; 9] = ["secret", "pass", "pwd", "token", "key", "authoriz", "_auth", "bearer", "credential"];
 
 pub(crate) fn masked(text: &str) -> String {
     let (mut result, mut rest) = (String::new(), text);
     while let Some(first) = rest.chars().next() {
         let word = &rest[..rest.find(|c| !is_word_part(c)).unwrap_or(rest.len()).max(first.len_utf8())];
         rest = &rest[word.len()..];
-        if word.starts_with("-p") && word.len() > "-pthread".len() || looks_generated(word) {
-            result += MASK;
-            continue;
+        let next = rest.split_whitespace().next().unwrap_or_default();
+        // The flags by which clients take a password, or a login with one.
+        let is_login = (word.starts_with("-u") || word == "--user") && next.contains(':');
+        if word.starts_with("-p") || word == "-a" && result.contains("redis") || is_login {
+            return result + MASK;
         }
-        result += word;
-        if let Some((gap, value)) = secret_after(word, rest) {
-            result.extend([&rest[..gap], MASK]);
-            rest = &rest[gap + value..];
+        let is_in_path = result.ends_with('/') || rest.starts_with('/');
+        let is_telling = !is_in_path && TELLING_NAMES.iter().any(|name| word.to_lowercase().contains(name));
+        result += if looks_generated(word) { MASK } else { word };
+        if is_telling && !rest.is_empty() {
+            return result + " " + MASK;
+        }
+        if let Some(end) = next.strip_prefix("://").and_then(|_| next.rfind('@')).filter(|_| rest.starts_with(':')) {
+            result.extend(["://", MASK]);
+            rest = &rest[end..];
         }
     }
     result
@@ -32,49 +39,29 @@ fn looks_generated(word: &str) -> bool {
     word.split(['_', '-']).any(|part| part.len() >= 28 || (part.len() >= 10 && is_mixed(part)))
 }
 
-/// How far off the secret is that follows `word`, and how long: the login of a URL, or the value of a telling name.
-fn secret_after(word: &str, rest: &str) -> Option<(usize, usize)> {
-    let word_end = |text: &str| text.find(char::is_whitespace).unwrap_or(text.len());
-    if let Some(address) = rest.strip_prefix("://") {
-        return Some(("://".len(), address[..word_end(address)].rfind('@')?));
-    }
-    let name = word.to_lowercase();
-    let is_login = matches!(&*name, "-u" | "--user") && rest.split_whitespace().next()?.contains(':');
-    if !is_login && !TELLING_NAMES.iter().any(|telling| name.contains(telling)) {
-        return None;
-    }
-    let after_name = rest.trim_start_matches(['"', '\'', ']']);
-    let is_assigned = after_name.trim_start().starts_with([':', '=']);
-    let takes_a_word = (name.starts_with('-') || name == "bearer" || name == "basic") && rest.starts_with(' ');
-    let value = after_name.trim_start_matches([' ', ':', '=', '>']);
-    let length = match value.chars().next()? {
-        quote @ ('"' | '\'' | '`') => value[1..].find(quote).map_or(value.len(), |end| end + 2),
-        // After a colon it may be a scheme or a type, with the secret still to come.
-        _ if after_name.starts_with(':') => value.len(),
-        _ => word_end(value),
-    };
-    (is_assigned || takes_a_word).then_some((rest.len() - value.len(), length))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn secrets_are_hidden_and_ordinary_words_are_kept() {
-        let key = format!("AKIA{}", "Q7".repeat(8));
-        for (text, expected) in [
-            ("DB_PASSWORD=hunter2 make deploy", "DB_PASSWORD=*** make deploy"),
-            ("{\"apiKey\": \"open sesame\", \"é\": 1}", "{\"apiKey\": ***, \"é\": 1}"),
-            ("git push https://ada:p@ss@example.com/a -f", "git push https://***@example.com/a -f"),
-            ("curl -H 'Authorization: Bearer abc' x", "curl -H 'Authorization: ***"),
-            ("curl -u ada:abc --token abc x", "curl -u *** --token *** x"),
-            ("mysql -pcorrecthorse shop", "mysql *** shop"),
-            (&format!("connect({key})"), "connect(***)"),
-            ("git push -u origin main --force", "git push -u origin main --force"),
-            ("modify src/auth/session_token.rs", "modify src/auth/session_token.rs"),
+        for text in [
+            "DB_PASSWORD=hunter2 make deploy",
+            "{\"é\": 1, \"apiKey\": \"open hunter2\"}",
+            "git push https://ada:p@hunter2@example.com/a -f",
+            "curl -H 'Authorization: Basic hunter2' x",
+            "curl -uada:hunter2",
+            "docker login -u ada -p hunter2",
+            "mysql -phunter2 shop",
+            "redis-cli -a hunter2",
+            "npm config set _authToken hunter2",
+            "os.getenv(\"DB_PASSWORD\", \"hunter2\")",
+            "connect(AKIA0hunter2Q7Q7Q7Q7)",
         ] {
-            assert_eq!(masked(text), expected);
+            assert!(masked(text).contains(MASK) && !masked(text).contains("hunter2"), "{}", masked(text));
+        }
+        for text in ["git push -u origin main --force", "modify src/auth/session_token.rs", "see https://example.com"] {
+            assert_eq!(masked(text), text);
         }
     }
 }

@@ -103,7 +103,7 @@ pub(crate) fn excerpt(text: &str, limit: usize) -> String {
 }
 
 /// The SHA-256 of a text, in hexadecimal.
-pub(crate) fn digest(text: &str) -> String {
+pub(crate) fn digest(text: impl AsRef<[u8]>) -> String {
     Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use super::area::Area;
 use super::counting::{self, Fresh, Moves, Novelty};
-use super::outcome::{MAX_MATCHES, NoAnswer, Outcome};
+use super::outcome::{MAX_MATCHES, NOT_FULLY_CHECKED, NoAnswer, Outcome};
 use super::pattern::{LazyRegex, Pattern};
 use super::scene::{File, Scene, Side};
 use super::syntax::language_of;
@@ -100,7 +100,7 @@ impl ChangeCheck {
                 Err(NoAnswer::Invalid(bad)) => return Err(bad.into()),
             };
             gap.into_iter()
-                .for_each(|why| outcome.cannot_see(format!("{} was not fully checked, because {why}", file.path())));
+                .for_each(|why| outcome.cannot_see(format!("{} {NOT_FULLY_CHECKED}, because {why}", file.path())));
         }
         if self.area.may_be_reached(scene.deeds) && rule_area.may_be_reached(scene.deeds) {
             outcome.cannot_see("it may change files that it does not name");

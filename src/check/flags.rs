@@ -5,7 +5,7 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::area::Area;
 use super::command::command_pattern;
-use super::outcome::{BadValue, MAX_MATCHES, Outcome};
+use super::outcome::{BadValue, MAX_MATCHES, NOT_FULLY_CHECKED, Outcome};
 use super::pattern::LazyRegex;
 use super::scene::{File, Found, Scene, Side};
 use crate::invariant::{Certainty, Checks};
@@ -84,7 +84,7 @@ impl Flags {
             }
         }
         for regex in &self.patterns {
-            search_source(regex, scene, outcome);
+            search_source(regex, area, scene, outcome);
             // What a plan or a command does to a file without showing it, is no text of theirs.
             let shows_text = |file: &&File<'_>| file.touch.span.is_none() || !file.text(Side::After).pieces.is_empty();
             files().filter(shows_text).for_each(|file| search_file(regex, file, scene, outcome));
@@ -101,12 +101,13 @@ fn reason(regex: &Regex) -> String {
     format!("it matches the forbidden pattern `{regex}`")
 }
 
-fn search_source(regex: &Regex, scene: &Scene<'_>, outcome: &mut Outcome) {
+fn search_source(regex: &Regex, area: &Area, scene: &Scene<'_>, outcome: &mut Outcome) {
     let is_command = matches!(scene.subject, Subject::Command(..));
     let runs = scene.deeds.runs.iter().map(|run| &run.invocation);
-    let searches: Vec<_> = runs.filter(|run| is_command && only_searches_for(run, regex)).take(MAX_MATCHES).collect();
+    let is_exempt = |run: &&Invocation| is_command && (only_searches_for(run, regex) || !area.holds_run(run));
+    let exempt: Vec<_> = runs.filter(is_exempt).take(MAX_MATCHES).collect();
     let is_proposed = |offset: usize| {
-        !searches.iter().any(|run| run.span.start < offset && offset < run.span.end)
+        !exempt.iter().any(|run| run.span.start < offset && offset < run.span.end)
             && !scene.deeds.carried.iter().any(|span| span.contains(&offset))
     };
     for found in regex.find_iter(scene.subject.source()).filter(|found| is_proposed(found.start())).take(MAX_MATCHES) {
@@ -128,7 +129,7 @@ fn search_file(regex: &Regex, file: &File<'_>, scene: &Scene<'_>, outcome: &mut 
     let (after, spans_lines) =
         (file.text(Side::After), regex_syntax::parse(regex.as_str()).is_ok_and(|hir| takes_line_end(&hir)));
     if let Some(why) = after.gap.as_ref().filter(|_| after.pieces.is_empty() || spans_lines) {
-        outcome.cannot_see(format!("{} was not fully checked, because {why}", file.path()));
+        outcome.cannot_see(format!("{} {NOT_FULLY_CHECKED}, because {why}", file.path()));
     }
     let new = matches(regex, file, Side::After, spans_lines);
     if new.is_empty() {

@@ -21,7 +21,7 @@ pub(crate) use area::Area;
 use change::ChangeCheck;
 use command::CommandCheck;
 use flags::Flags;
-pub(crate) use outcome::Outcome;
+pub(crate) use outcome::{NOT_FULLY_CHECKED, Outcome};
 pub(crate) use scene::Scene;
 pub(crate) use syntax::{Syntax, SyntaxNode, language_of, syntax_outline};
 pub(crate) use validation::{CheckError, validate};

@@ -5,6 +5,9 @@ use crate::invariant::{Certainty, Evidence, Hit, InvariantError, Tier};
 /// A check that matches everywhere need not be reported everywhere.
 pub(super) const MAX_MATCHES: usize = 1_000;
 
+/// In the reason for a file of which a check could not see all that it needed.
+pub(crate) const NOT_FULLY_CHECKED: &str = "was not fully checked";
+
 #[derive(Debug, Default)]
 pub(crate) struct Outcome {
     pub(crate) hits: Vec<Hit>,

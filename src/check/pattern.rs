@@ -108,6 +108,11 @@ impl LazyRegex {
 
     /// Parsing finds every mistake but that of being too large, at a hundredth of the cost of compiling.
     pub(super) fn validate(&self) -> Result<(), BadValue> {
+        if self.source.contains('\u{8}') {
+            return Err(
+                self.bad(&"it has a backspace, which is what `\\b` is between double quotes; use single quotes")
+            );
+        }
         let hir = regex_syntax::parse(&self.source).map_err(|error| self.bad(&error))?;
         if weight(&hir) > SAFE_WEIGHT { self.get().map(drop) } else { Ok(()) }
     }
@@ -149,7 +154,11 @@ fn within(hir: Hir, characters: &ClassUnicode) -> Hir {
             Hir::class(Class::Unicode(class))
         }
         HirKind::Class(bytes) => Hir::class(bytes),
-        HirKind::Repetition(own) => Hir::repetition(Repetition { sub: Box::new(within(*own.sub, characters)), ..own }),
+        HirKind::Repetition(own) => {
+            // Without a group, `(?:x+)?` would be printed as `x+?`.
+            let sub = Box::new(within(*own.sub, characters));
+            Hir::repetition(Repetition { sub: Box::new(Hir::capture(Capture { index: 1, name: None, sub })), ..own })
+        }
         HirKind::Capture(own) => Hir::capture(Capture { sub: Box::new(within(*own.sub, characters)), ..own }),
         HirKind::Concat(parts) => Hir::concat(each(parts)),
         HirKind::Alternation(parts) => Hir::alternation(each(parts)),
@@ -170,8 +179,10 @@ mod tests {
     use super::*;
 
     fn expression() -> impl Strategy<Value = String> {
-        let atoms =
-            ["a", "S", "k", "é", "—", "Ⓐ", " ", r"\w", r"\W", r"\b", r"\n", ".", "[^a]", "[é—]", "^", "$", "(?i)", ""];
+        let atoms = [
+            "a", "a+", "S", "k", "é", "—", "Ⓐ", " ", r"\w", r"\W", r"\b", r"\n", ".", "[^a]", "[é—]", "^", "$", "(?i)",
+            "",
+        ];
         prop::sample::select(atoms.to_vec()).prop_map(str::to_owned).prop_recursive(4, 16, 4, |inner| {
             let times = prop::sample::select(vec!["*", "+", "?", "+?", "{2}", "{0,2}"]);
             prop_oneof![
@@ -182,8 +193,14 @@ mod tests {
         })
     }
 
+    #[test]
+    fn a_repetition_of_a_repetition_keeps_its_meaning() {
+        let regex = LazyRegex::for_file(r"eval(?:\s+)?\(");
+        assert_eq!(["eval(x)", "eval  (x)", "eval x"].map(|text| regex.is_match(text).unwrap()), [true, true, false]);
+    }
+
     proptest! {
-        #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
         #[test]
         fn the_short_cuts_find_what_the_whole_expression_finds(

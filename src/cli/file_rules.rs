@@ -62,7 +62,7 @@ impl Context {
             return Ok(Vec::new());
         }
         let is_trusted = is_vouched_for || self.trusts(&file)?;
-        if !is_trusted && !matches!(from, FileFrom::Hook | FileFrom::Kept(_)) && !file.grants().is_empty() {
+        if !is_trusted && !matches!(from, FileFrom::Hook | FileFrom::Kept(_)) && self.would_gain_by_trust(&file)? {
             output::note(&format!("until `agents trust`, {RULES_FILE} sets no stored rule aside and runs no program"));
         }
         let global = if file.has_overrides() { self.store.invariants().owned_by(Owner::Global)? } else { Vec::new() };
@@ -71,6 +71,12 @@ impl Context {
             .into_iter()
             .map(|rule| Invariant { source_id: project, ..rule })
             .collect())
+    }
+
+    /// A permission can set aside only a global rule.
+    fn would_gain_by_trust(&mut self, file: &SharedFile) -> Result<bool> {
+        let has_global = !self.store.invariants().owned_by(Owner::Global)?.is_empty();
+        Ok(file.runs_programs() || (has_global && !file.grants().is_empty()))
     }
 
     /// The working copy's file, with every check compiled.
@@ -163,6 +169,7 @@ fn file_at_base(base: &Tree, own: Option<SharedFile>, is_trusted: bool) -> Resul
         // Once it is merged, a faulty file would stop everybody.
         validated(own)?;
         output::note(&format!("{RULES_FILE} differs from the base revision's, whose rules are the ones that apply"));
+        output::help("a new or changed rule holds for changes after the commit that has it");
     }
     Ok((Some(file), is_trusted))
 }

@@ -3,7 +3,7 @@
 use crate::id::Id;
 use crate::invariant::{Invariant, Owner, Report, Severity, Verdict};
 use crate::llm::Model;
-use crate::repo::Logged;
+use crate::repo::{Change, Logged};
 
 #[derive(Clone)]
 pub(crate) struct Policy {
@@ -17,9 +17,9 @@ pub(crate) struct Policy {
     /// Why a waiver is asked for, for the log.
     pub(crate) waiver_reason: Option<String>,
     pub(crate) door: Door,
-    /// The commits of the change whose messages may waive something.
-    pub(crate) commits: Vec<Logged>,
-    /// What a person has let through before, act by act: an invariant, in a file or in all.
+    /// The commits of the change whose messages may waive something, each with what has changed after it.
+    pub(crate) commits: Vec<(Logged, Change)>,
+    /// What an agent is not held to now, being let through before or being undone: an invariant, in a file or in all.
     pub(crate) excused: Vec<(Id, Option<String>)>,
     /// The repository that events are recorded for; none where recording is off.
     pub(crate) recorded_as: Option<String>,

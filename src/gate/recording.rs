@@ -18,6 +18,8 @@ impl Gate<'_> {
                 // A stop sees again all that was let through act by act, and each later stop does too.
                 _ if door == Door::Stop => return None,
                 Status::Violated | Status::Suspected => EventKind::Warned,
+                // What an agent only keeps or undoes is nobody's decision.
+                Status::Waived if door.is_for_an_agent() && verdict.waiver.as_ref()?.id.is_none() => return None,
                 Status::Waived => EventKind::Waived,
                 _ => return None,
             };

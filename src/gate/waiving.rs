@@ -4,6 +4,7 @@ use super::Gate;
 use super::error::{GateError, Stop};
 use crate::id::Id;
 use crate::invariant::{Excuse, Owner, Report, Status, Verdict};
+use crate::secret::masked;
 use crate::store::Action;
 use crate::subject::Subject;
 use crate::text::excerpt;
@@ -25,7 +26,7 @@ impl Gate<'_> {
         self.store.write(|store| {
             report.blocking().try_for_each(|verdict| {
                 let words = verdict.evidence.as_ref().map_or(&verdict.reason, |evidence| &evidence.text);
-                let detail = format!("for the {name}{whose}: {}", excerpt(words, 200));
+                let detail = format!("for the {name}{whose}: {}", masked(&excerpt(words, 200)));
                 store.log_invariant(Action::Waived, &verdict.invariant, reason, Some(detail))
             })
         })?;

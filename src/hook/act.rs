@@ -25,8 +25,8 @@ pub(crate) enum Act {
 pub(crate) struct Opening {
     /// With none, the folder that the agent is in.
     pub(super) paths: Vec<String>,
-    /// Which files of a folder are searched.
-    pub(super) glob: Option<String>,
+    /// Which files of a folder are searched; with none, all.
+    pub(super) globs: Vec<String>,
     pub(super) pattern: Option<String>,
 }
 

@@ -87,9 +87,10 @@ impl<'a> Fields<'a> {
 
     /// The input of a search tool, whose place and glob each host names differently.
     pub(super) fn search(&self, place: &str, glob: [&str; 2]) -> Result<Act> {
-        let (paths, glob, pattern) =
-            (self.get(place).names()?, self.either(glob).optional()?, self.get("pattern").optional()?);
-        Ok(Act::Read(Opening { paths, glob, pattern }))
+        let listed = self.either(glob).optional()?.unwrap_or_default();
+        let globs = listed.split(|c: char| c.is_whitespace() || (c == ',' && !listed.contains('{')));
+        let globs = globs.filter(|glob| !glob.is_empty()).map(str::to_owned).collect();
+        Ok(Act::Read(Opening { paths: self.get(place).names()?, globs, pattern: self.get("pattern").optional()? }))
     }
 
     /// The old and the new text of an edit.

@@ -3,12 +3,19 @@
 use super::work::Work;
 use crate::invariant::Invariant;
 use crate::repo::FileChange;
+use crate::shell::Invocation;
 use crate::waiver::{KEYWORD, Marker};
 
 impl Work {
     /// What it would do, worded to follow "it".
     pub(super) fn new_marker(&self, rules: &[Invariant]) -> Option<String> {
-        let by_command = || in_text(&self.command.as_ref()?.replace("\\n", "\n"), rules);
+        // A search for markers writes none.
+        let may_write = |run: &Invocation| !run.is_understood || run.message().is_some() || run.has("--trailer");
+        let command = self
+            .command
+            .as_ref()
+            .filter(|_| self.changed().next().is_some() || self.script.invocations.iter().any(may_write));
+        let by_command = || in_text(&command?.replace("\\n", "\n"), rules);
         in_files(self.changes.iter().map(|(change, _)| change), rules).or_else(by_command)
     }
 

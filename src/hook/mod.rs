@@ -17,6 +17,7 @@ mod payload;
 mod readiness;
 mod session;
 pub(crate) mod settings;
+mod undoing;
 mod work;
 
 pub(crate) use act::Act;
@@ -27,5 +28,6 @@ pub(crate) use guard::Guard;
 pub(crate) use hosts::{Adapter, Denial, Host, Moment, Remarks};
 pub(crate) use payload::{HostFolders, Payload};
 pub(crate) use readiness::{Readiness, Surroundings, readiness};
-pub(crate) use session::{Memory, Note, Origin, Pause, Session, SessionError};
+pub(crate) use session::{Memory, Note, Origin, Pause, Session, SessionError, Span};
+pub(crate) use undoing::Fault;
 pub(crate) use work::Work;

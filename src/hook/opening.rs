@@ -26,7 +26,7 @@ impl Work {
             found.extend([path.clone(), real(path)].iter().flat_map(|path| names(path)));
             if Path::new(path).is_dir() {
                 // A glob such as `.env*` asks for the file, whatever the pattern finds in it.
-                let asked_for = opening.glob.iter().map(|glob| glob.replace("**/", "").replace('*', ""));
+                let asked_for = opening.globs.iter().map(|glob| glob.replace("**/", "").replace('*', ""));
                 found.extend(asked_for.flat_map(|name| names(&paths::join(path, &name))));
                 let searched = opening.files_in(&real(path))?.into_iter().filter(|file| names(file).next().is_some());
                 found.extend(
@@ -42,19 +42,16 @@ impl Work {
 impl Opening {
     /// Search tools skip what git ignores, unless a glob names it.
     fn files_in(&self, folder: &str) -> Result<Vec<String>> {
-        let mut files = match (repository(folder), &self.glob) {
-            (Some(_), None) => Git::at(folder).visible_files()?,
-            (Some(_), Some(_)) => [Git::at(folder).visible_files()?, Git::at(folder).ignored_files()?].concat(),
+        let mut files = match (repository(folder), self.globs.is_empty()) {
+            (Some(_), true) => Git::at(folder).visible_files()?,
+            (Some(_), false) => [Git::at(folder).visible_files()?, Git::at(folder).ignored_files()?].concat(),
             (None, _) => {
                 let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
                 entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
             }
         };
-        if let Some(glob) = &self.glob {
-            files.retain(|file| {
-                [file, paths::file_name(file)].into_iter().any(|name| fast_glob::glob_match(glob, name))
-            });
-        }
+        let is_wanted = |name: &str| self.globs.iter().any(|glob| fast_glob::glob_match(glob, name));
+        files.retain(|file| self.globs.is_empty() || is_wanted(file) || is_wanted(paths::file_name(file)));
         Ok(files.iter().map(|file| paths::join(folder, file)).collect())
     }
 

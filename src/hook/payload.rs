@@ -1,7 +1,8 @@
 //! The JSON that a host sends. Changes no file.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::act::Act;
@@ -22,6 +23,22 @@ pub(crate) struct Payload {
     value: Value,
 }
 
+/// All that is needed at an event that is about no tool. A model's last words may hold half of a character, which is no
+/// JSON to us, and blocking a stop for that would send the agent back for ever.
+#[derive(Serialize, Deserialize)]
+struct Envelope {
+    hook_event_name: String,
+    session_id: String,
+    cwd: String,
+    tool_name: Option<String>,
+}
+
+impl Envelope {
+    fn without_tool(text: &str) -> Option<Value> {
+        serde_json::from_str::<Self>(text).ok().filter(|own| own.tool_name.is_none()).map(|own| serde_json::json!(own))
+    }
+}
+
 /// Where a host keeps what is its own.
 pub(crate) struct HostFolders {
     /// As `~/.claude`.
@@ -32,7 +49,7 @@ pub(crate) struct HostFolders {
 
 impl Payload {
     pub(crate) fn parse(named: Host, text: &str, is_under_copilot: bool) -> Result<Self> {
-        let value: Value = serde_json::from_str(text)?;
+        let value: Value = serde_json::from_str(text).or_else(|error| Envelope::without_tool(text).ok_or(error))?;
         let has = |key| value.get(key).is_some();
         let is_copilots = has("timestamp") && (is_under_copilot || has("stop_reason") || !has("transcript_path"));
         let host = match named {
@@ -97,7 +114,7 @@ impl HostFolders {
         // In plan mode Gemini puts a bare name into its folder of plans, and nothing tells a hook the mode. If the file
         // lands in the project after all, the stop finds it.
         let is_bare = !path.contains(['/', '\\']) && !file.exists();
-        is_inside || (is_bare && self.plans.as_deref().is_some_and(|plans| stop_follows || plans.is_dir()))
+        is_inside || (is_bare && stop_follows && self.plans.is_some())
     }
 }
 

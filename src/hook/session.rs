@@ -10,12 +10,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::hosts::Host;
-use crate::repo::{Baseline, Snapshot};
+use super::undoing::Fault;
+use crate::repo::Baseline;
 use crate::text::digest;
 
 const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 const ORIGIN: &str = "origin.json";
-const BASELINE: &str = "baseline.json";
 const PAUSE: &str = "pause.json";
 const NOTES: &str = "notes.jsonl";
 
@@ -40,12 +40,38 @@ pub(crate) struct Origin {
     pub(crate) rules: Option<String>,
 }
 
-/// How things stood when the agent handed over to its user. What changes from here to the next prompt is the user's.
+/// What a baseline is the beginning of.
+#[derive(Clone, Copy)]
+pub(crate) enum Span {
+    Session,
+    /// The work on one prompt.
+    Turn,
+}
+
+impl Span {
+    fn file(self) -> &'static str {
+        match self {
+            Self::Session => "session.json",
+            Self::Turn => "turn.json",
+        }
+    }
+}
+
+/// The agent waits for its user, so what changes from here to the next prompt is the user's.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Pause {
-    /// None where the user has been told of findings, which then need not come up again.
-    pub(crate) files: Option<Snapshot>,
-    pub(crate) rules: Option<String>,
+    /// Of the rules file, by which the user's edit of it shows.
+    rules_digest: Option<String>,
+}
+
+impl Pause {
+    pub(crate) fn with(rules: Option<&str>) -> Self {
+        Self { rules_digest: rules.map(digest) }
+    }
+
+    pub(crate) fn began_with(&self, rules: Option<&str>) -> bool {
+        self.rules_digest == rules.map(digest)
+    }
 }
 
 /// Hooks run side by side, so what they learn is appended and never rewritten.
@@ -62,8 +88,13 @@ pub(crate) enum Note {
     /// For the agent, once its tool has run.
     Deferred(String),
     Delivered,
+    /// The agent was sent back for this, and so may undo it.
+    Found(Fault),
+    /// The agent made these files, by their absolute paths.
+    Created(Vec<String>),
     Stopped,
     Settled,
+    NewTurn,
 }
 
 /// What the notes add up to.
@@ -72,6 +103,8 @@ pub(crate) struct Memory {
     pub(crate) told: FxHashSet<String>,
     pub(crate) excused: FxHashSet<(String, Option<String>)>,
     pub(crate) deferred: Vec<String>,
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) created: FxHashSet<String>,
     /// How often in a row the agent has tried to stop.
     pub(crate) stops: usize,
 }
@@ -108,16 +141,20 @@ impl Session {
         self.write(ORIGIN, origin)
     }
 
-    pub(crate) fn baseline(&self) -> Result<Option<Baseline>> {
-        self.read(BASELINE)
+    pub(crate) fn baseline(&self, span: Span) -> Result<Option<Baseline>> {
+        self.read(span.file())
     }
 
-    pub(crate) fn set_baseline(&self, baseline: &Baseline) -> Result<()> {
-        self.write(BASELINE, baseline)
+    pub(crate) fn set_baseline(&self, span: Span, baseline: &Baseline) -> Result<()> {
+        self.write(span.file(), baseline)
     }
 
     pub(crate) fn pause(&self, pause: &Pause) -> Result<()> {
         self.write(PAUSE, pause)
+    }
+
+    pub(crate) fn is_paused(&self) -> bool {
+        self.folder.join(PAUSE).exists()
     }
 
     /// Ends the pause, if there is one.
@@ -146,8 +183,11 @@ impl Session {
                 Note::Excused { rule, file } => drop(memory.excused.insert((rule, file))),
                 Note::Deferred(text) => memory.deferred.push(text),
                 Note::Delivered => memory.deferred.clear(),
+                Note::Found(fault) => memory.faults.push(fault),
+                Note::Created(files) => memory.created.extend(files),
                 Note::Stopped => memory.stops += 1,
                 Note::Settled => memory.stops = 0,
+                Note::NewTurn => (memory.stops, memory.excused) = Default::default(),
             }
         }
         Ok(memory)

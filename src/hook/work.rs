@@ -135,6 +135,21 @@ impl Work {
         self.in_home(&path).into_iter().chain([path]).collect()
     }
 
+    /// The files that it makes, by their absolute paths.
+    pub(crate) fn creations(&self) -> Vec<String> {
+        let created = self.changes.iter().filter(|(change, _)| change.kind == ChangeKind::Create);
+        created.map(|(change, _)| change.path.clone()).collect()
+    }
+
+    /// Editing a file that the agent has `created` is part of creating it, as the stop and a diff will see it.
+    pub(crate) fn continue_creations(&mut self, created: &FxHashSet<String>) {
+        let own = self
+            .changes
+            .iter_mut()
+            .filter(|(change, _)| change.kind == ChangeKind::Modify && created.contains(&change.path));
+        own.for_each(|(change, _)| change.kind = ChangeKind::Create);
+    }
+
     pub(crate) fn only_reads(&self) -> bool {
         self.opening.is_some()
     }
@@ -144,7 +159,7 @@ impl Work {
         self.changed().flat_map(|path| self.names_of(root, &self.start.absolute(path))).collect()
     }
 
-    fn changed(&self) -> impl Iterator<Item = &String> {
+    pub(super) fn changed(&self) -> impl Iterator<Item = &String> {
         let by_command = self.script.invocations.iter().flat_map(|run| &run.files).filter(|file| file.access.changes());
         self.changes.iter().map(|(change, _)| &change.path).chain(by_command.map(|file| &file.path))
     }

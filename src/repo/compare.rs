@@ -76,13 +76,18 @@ impl Comparison {
         })
     }
 
-    /// The commits that it is made of whose message has `word`.
-    pub(crate) fn commits_saying(&self, word: &str) -> Result<Vec<Logged>> {
+    /// The commits that it is made of whose message has `word`, each with what has changed after it.
+    pub(crate) fn commits_saying(&self, word: &str) -> Result<Vec<(Logged, Change)>> {
         let end = if let State::Commit(end) = &self.end { end } else { "HEAD" };
         if self.git.commit(end)?.is_none_or(|end| end == self.base) {
             return Ok(Vec::new());
         }
-        logged(&self.git, &["--regexp-ignore-case", "--fixed-strings", "--grep", word, end, "--not", &self.base])
+        let commits =
+            logged(&self.git, &["--regexp-ignore-case", "--fixed-strings", "--grep", word, end, "--not", &self.base])?;
+        commits
+            .into_iter()
+            .map(|commit| self.files_since(&commit.id).map(|later| (commit, Change::whole(later))))
+            .collect()
     }
 
     pub(crate) fn change(&self) -> Result<Change> {

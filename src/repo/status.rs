@@ -8,18 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::git::{Git, Result};
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Snapshot {
+#[derive(Debug)]
+pub(super) struct Snapshot {
     /// None before the first commit.
     pub(super) head: Option<String>,
-    /// Every path that is changed or untracked.
-    pub(super) dirty: BTreeMap<String, Dirty>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Dirty {
-    pub(super) is_in_head: bool,
-    pub(super) stamp: Option<Stamp>,
+    /// Every path that is changed or untracked, and whether the commit has it.
+    pub(super) dirty: BTreeMap<String, bool>,
 }
 
 /// What changes when a file is written.
@@ -40,7 +34,7 @@ impl Stamp {
 }
 
 impl Snapshot {
-    pub(crate) fn take(git: &Git) -> Result<Self> {
+    pub(super) fn take(git: &Git) -> Result<Self> {
         let form = ["--no-optional-locks", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"];
         let listing =
             git.answer(&[&form[..], &["--untracked-files=all", "--no-renames", "--ignore-submodules=dirty"]].concat())?;
@@ -58,8 +52,7 @@ impl Snapshot {
                 }
             };
             // A file that is taken out of the index and left on disk is listed twice, first as tracked.
-            let dirty = Dirty { is_in_head, stamp: Stamp::of(&git.root().join(path)) };
-            snapshot.dirty.entry(path.to_owned()).or_insert(dirty);
+            snapshot.dirty.entry(path.to_owned()).or_insert(is_in_head);
         }
         Ok(snapshot)
     }

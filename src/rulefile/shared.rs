@@ -74,6 +74,10 @@ impl SharedFile {
         self.rules.iter().zip(&self.definitions).map(invariant).collect()
     }
 
+    pub(crate) fn runs_programs(&self) -> bool {
+        self.rules.iter().flat_map(|rule| &rule.check).any(|check| check.succeeds.is_some())
+    }
+
     pub(crate) fn has_overrides(&self) -> bool {
         self.rules.iter().any(|rule| rule.overrides.is_some())
     }

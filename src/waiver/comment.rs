@@ -3,7 +3,7 @@
 use super::marker::Marker;
 use crate::check::{Syntax, language_of};
 use crate::invariant::{Evidence, Excuse, Invariant, MAX_HITS, Status, Verdict};
-use crate::repo::FileChange;
+use crate::repo::{FileChange, FileText};
 use crate::subject::Subject;
 
 /// How comments start, for the files that have no grammar.
@@ -35,21 +35,33 @@ fn excuse(rule: &Invariant, file: &FileChange, place: &Evidence, takes_new: bool
     let known = file.after().lines().filter_map(|(number, line)| Some((number?, line)));
     let upwards: Vec<_> = known.take_while(|(number, _)| *number <= own).collect();
     let is_beside = |(distance, (number, line)): &(usize, (usize, &str))| {
-        number + distance == own && (*distance == 0 || opens_comment(line.trim_start().trim_start_matches('{')))
+        number + distance == own && (*distance == 0 || is_comment(line))
     };
     upwards.into_iter().rev().enumerate().take_while(is_beside).find_map(|(_, (number, line))| {
         let marker = Marker::in_line(line).filter(|marker| marker.names(rule))?;
-        // A line that is edited keeps the marker that it had.
-        let was_there = || {
-            file.before().lines().filter_map(|(_, old)| Marker::in_line(old)).any(|old| old.says_the_same_as(&marker))
-        };
-        let counts = (takes_new || was_there()) && is_in_comment(file, number, &line[..marker.start]);
+        let counts = speaks_for(&marker, own, file, takes_new) && is_in_comment(file, number, &line[..marker.start]);
         counts.then(|| marker.excuse(format!("a comment at {}:{number}", file.path)))
     })
 }
 
-fn opens_comment(text: &str) -> bool {
-    OPENERS.iter().any(|opener| text.starts_with(opener))
+/// An old marker follows its line when that is edited, and does not pass to another that is put in between.
+fn speaks_for(marker: &Marker<'_>, number: usize, file: &FileChange, takes_new: bool) -> bool {
+    let (old, new) = (marked_lines(marker, file.before()), marked_lines(marker, file.after()));
+    let own = file.after().lines().find(|(own, _)| *own == Some(number)).map(|(_, line)| line.trim());
+    let is_kept = |line: &&str| Some(*line) == own || file.after().lines().all(|(_, other)| other.trim() != *line);
+    (takes_new && new.len() > old.len()) || old.iter().any(is_kept)
+}
+
+/// For each such marker in a text, the line that it is about.
+fn marked_lines<'a>(marker: &Marker<'_>, text: &'a FileText) -> Vec<&'a str> {
+    let lines: Vec<_> = text.lines().map(|(_, line)| line.trim()).collect();
+    let places =
+        (0..lines.len()).filter(|&at| Marker::in_line(lines[at]).is_some_and(|other| other.says_the_same_as(marker)));
+    places.map(|at| *lines[at..].iter().find(|line| !is_comment(line)).unwrap_or(&lines[at])).collect()
+}
+
+fn is_comment(line: &str) -> bool {
+    OPENERS.iter().any(|opener| line.trim_start().trim_start_matches('{').starts_with(opener))
 }
 
 /// `before` is the line up to the marker.

@@ -9,17 +9,17 @@ pub(crate) use marker::{KEYWORD, Marker};
 
 use crate::evaluate::InvariantEvaluator;
 use crate::id::Id;
-use crate::invariant::{Excuse, Invariant, InvariantError, Report, Status, Verdict};
+use crate::invariant::{Excuse, InvariantError, Report, Status, Verdict};
 use crate::paths::literal_glob;
-use crate::repo::Logged;
+use crate::repo::{Change, Logged};
 use crate::store::Waiver;
 use crate::subject::Subject;
 
 pub(crate) struct Waivers<'a> {
     pub(crate) stored: &'a [Waiver],
-    /// The commits of the change, for their trailers.
-    pub(crate) commits: &'a [Logged],
-    /// What a person has let through before, act by act: an invariant, in a file or in all.
+    /// The commits of the change, for their trailers, each with what has changed after it.
+    pub(crate) commits: &'a [(Logged, Change)],
+    /// What an agent is not held to now: an invariant, in a file or in all.
     pub(crate) excused: &'a [(Id, Option<String>)],
     /// Whether a comment counts that the change itself adds. An agent's does not.
     pub(crate) takes_new_comments: bool,
@@ -55,7 +55,7 @@ impl Waivers<'_> {
         subject: Subject<'_>,
         verdict: &mut Verdict,
     ) -> Result<(), InvariantError> {
-        let all = self.of(&verdict.invariant);
+        let all = self.of(verdict)?;
         let (single, lasting): (Vec<_>, Vec<_>) = all.iter().partition(|allowance| allowance.excuse.once);
         for spent in std::iter::once(None).chain(single.into_iter().map(Some)) {
             let tried: Vec<_> = lasting.iter().copied().chain(spent).collect();
@@ -77,7 +77,8 @@ impl Waivers<'_> {
         Ok(())
     }
 
-    fn of(&self, rule: &Invariant) -> Vec<Allowance> {
+    fn of(&self, verdict: &Verdict) -> Result<Vec<Allowance>, InvariantError> {
+        let rule = &verdict.invariant;
         let stored =
             self.stored.iter().filter(|waiver| waiver.holds_here && waiver.invariant_id == rule.id.to_string());
         let stored = stored.map(|Waiver { id, reason, paths, once, actor, .. }| Allowance {
@@ -89,13 +90,10 @@ impl Waivers<'_> {
                 once: *once,
             },
         });
-        // A trailer speaks for the files of its commit; that of an empty commit, for the whole change.
-        let by_trailer = |commit: &Logged| {
-            let mut markers = commit.message.lines().filter_map(Marker::in_line);
-            let marker = markers.find(|marker| marker.start == 0 && marker.names(rule))?;
-            let paths = commit.paths.iter().map(|path| literal_glob(path)).collect();
-            Some(Allowance { paths, excuse: marker.excuse(format!("commit {:.8}", commit.id)) })
-        };
+        // Oldest first: of two globs for one file, the last decides.
+        let trailers =
+            self.commits.iter().rev().filter_map(|(commit, later)| by_trailer(commit, later, verdict).transpose());
+        let trailers = trailers.collect::<Result<Vec<_>, _>>()?;
         let earlier = self.excused.iter().filter(|(id, _)| *id == rule.id).map(|(_, file)| Allowance {
             paths: file.iter().map(|file| literal_glob(file)).collect(),
             excuse: Excuse {
@@ -106,6 +104,27 @@ impl Waivers<'_> {
             },
         });
         // A locked rule that asks still takes the answer.
-        earlier.chain(stored.chain(self.commits.iter().filter_map(by_trailer)).filter(|_| !rule.locked)).collect()
+        Ok(earlier.chain(trailers.into_iter().chain(stored).filter(|_| !rule.locked)).collect())
     }
+}
+
+/// A trailer speaks for the files of its commit or, on an empty commit, for all. It does not for a file in which the
+/// rule is broken again `later`.
+fn by_trailer(commit: &Logged, later: &Change, verdict: &Verdict) -> Result<Option<Allowance>, InvariantError> {
+    let mut markers = commit.message.lines().filter_map(Marker::in_line);
+    let Some(marker) = markers.find(|marker| marker.start == 0 && marker.names(&verdict.invariant)) else {
+        return Ok(None);
+    };
+    let again = InvariantEvaluator::new(vec![verdict.invariant.clone()])?.evaluate_subject(Subject::Change(later))?;
+    let again: Vec<_> = again
+        .verdicts
+        .iter()
+        .filter(|own| own.status == Status::Violated)
+        .flat_map(Verdict::places)
+        .filter_map(|place| place.file.as_ref())
+        .collect();
+    let mut paths: Vec<_> = commit.paths.iter().map(|path| literal_glob(path)).collect();
+    paths.extend((paths.is_empty() && !again.is_empty()).then(|| "*".to_owned()));
+    paths.extend(again.into_iter().map(|path| format!("!{}", literal_glob(path))));
+    Ok(Some(Allowance { paths, excuse: marker.excuse(format!("commit {:.8}", commit.id)) }))
 }

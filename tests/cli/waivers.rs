@@ -115,6 +115,18 @@ fn a_comment_on_or_above_the_line_waives_that_finding_alone() {
 }
 
 #[test]
+fn an_old_comment_follows_its_line_and_passes_to_no_other() {
+    let world = with_named_rule();
+    let marker = "# agents-allow: no-print it is the output\n";
+    world.write("a.py", format!("{marker}print(1)\n"));
+    world.commit();
+    for (lines, code) in [("print(2)\n", 0), ("print(2)\nprint(1)\n", 3)] {
+        world.write("a.py", format!("{marker}{lines}"));
+        world.agents("check --diff").code(code);
+    }
+}
+
+#[test]
 fn a_trailer_speaks_for_its_commit_and_that_of_an_empty_commit_for_all() {
     let world = with_named_rule();
     world.git("checkout -b work");
@@ -122,11 +134,18 @@ fn a_trailer_speaks_for_its_commit_and_that_of_an_empty_commit_for_all() {
     world.git("add .");
     world.git("commit --message One --trailer 'agents-allow: no-print a script'");
     world.agents("check --diff main").code(0).out("is waived by commit").out("a script");
+    for (text, code) in [("print(1)\nprint(2)\n", 3), ("print(1)\nlog(2)\n", 0)] {
+        world.write("app/[id].py", text);
+        world.commit();
+        world.agents("check --diff main").code(code);
+    }
     world.write("b.py", "print(2)\n");
     world.commit();
     world.agents("check --diff main..work").code(3).out("b.py").never("[id]").err("`agents-allow: no-print WHY`");
     world.git("commit --allow-empty --message Waive --message 'Agents-Allow: no-print both are scripts'");
     world.agents("check --diff main").code(0).out("both are scripts");
+    world.write("c.py", "print(3)\n");
+    world.agents("check --diff main").code(3).out("c.py").never("b.py");
 }
 
 #[test]
@@ -145,7 +164,7 @@ fn an_agent_grants_itself_none_and_keeps_those_that_were_there() {
     let world = with_named_rule();
     event(&world, "SessionStart").code(0);
     for command in [
-        "agents allow no-print --reason please",
+        "uv tool run agents allow no-print --reason please",
         "git commit -m 'Work' -m 'agents-allow: no-print please'",
         "git commit --trailer 'agents-allow=no-print please'",
         "sed -i 's/$/ # agents-allow: no-print please/' a.py",
@@ -154,7 +173,8 @@ fn an_agent_grants_itself_none_and_keeps_those_that_were_there() {
     }
     write(&world, "a.py", "# agents-allow: no-print for later\n").code(2).err("writes a waiver of invariant 1 in");
     write(&world, "manual.md", "Write `agents-allow: NAME reason`.\n").code(0);
-    shell(&world, "claude", "agents allow --list; agents report; grep -r agents-allow: .").code(0);
+    shell(&world, "claude", "agents allow --list; agents report").code(0);
+    shell(&world, "claude", "git grep 'agents-allow: no-print it'").code(0);
 
     let edited = "print(2)  # agents-allow: no-print it is the output\n";
     write(&world, "old.py", edited).code(0);

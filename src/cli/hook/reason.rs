@@ -71,7 +71,8 @@ pub(super) fn faults(report: &Report, deed: Option<&str>) -> Option<String> {
 pub(super) fn sent_back(faults: &str) -> String {
     format!(
         "agents: the work is not done, because what you have changed breaks a rule that the user has set.\n{faults}\
-         Undo or mend those changes, and leave the user's own as they are. If that cannot be done, tell the user why."
+         Mend or undo those changes, and leave the user's own as they are. An edit, `git restore FILE` or `rm FILE` is let \
+         through where it only puts a file back as you found it. If that cannot be done, tell the user why."
     )
 }
 
@@ -84,6 +85,15 @@ pub(super) fn gave_up(returns: usize, faults: &str) -> String {
 
 pub(super) fn undecided(Verdict { invariant, reason, .. }: &Verdict) -> String {
     format!("agents: invariant {} is unverified: {}", invariant.id, excerpt(reason, MAX_REASON_CHARS))
+}
+
+pub(super) fn was_asked(verdict: &Verdict) -> String {
+    let places: String = verdict.places().take(MAX_PLACES).map(place).collect();
+    format!(
+        "agents: this was changed, and needed your consent under invariant {}:\n{}",
+        verdict.invariant.id,
+        places.trim_end()
+    )
 }
 
 pub(super) fn unchecked(why: &str) -> String {

@@ -9,7 +9,7 @@ use crate::cli::Result;
 use crate::cli::settings::{config_file, sessions_folder, user_folder, variable};
 use crate::evaluate::{Unreadable, opening};
 use crate::gate::{Door, Gate, GateError, Policy, Stop, Unattended};
-use crate::hook::{Act, Guard, Host, HostFolders, MAX_CONTEXT_BYTES, Note, Remarks, Session, Work};
+use crate::hook::{Act, Fault, Guard, Host, HostFolders, MAX_CONTEXT_BYTES, Memory, Note, Remarks, Session, Work};
 use crate::invariant::Verdict;
 use crate::repo::{self, WorkingCopy};
 use crate::shell::Folder;
@@ -17,6 +17,8 @@ use crate::subject::Subject;
 
 pub(super) fn before(visit: &Visit) -> Result<Answer> {
     let host = visit.payload.host;
+    // From here on a change may be the agent's.
+    visit.session.as_ref().map(Session::take_pause).transpose()?;
     let plans = variable("GEMINI_PLANS_DIR").filter(|_| host == Host::Gemini).map(PathBuf::from);
     let act = match visit.payload.act(&HostFolders { user: user_folder(host), plans }, visit.is_current_entry)? {
         Act::Other => return Ok(Answer::silent()),
@@ -24,14 +26,35 @@ pub(super) fn before(visit: &Visit) -> Result<Answer> {
         Act::UnseenPlan => return pass(visit, Some(reason::UNSEEN_PLAN.to_owned()), None),
         act => act,
     };
-    let work = Work::of(act, Path::new(&visit.payload.folder()?), dirs::home_dir().as_deref())?;
+    let mut work = Work::of(act, Path::new(&visit.payload.folder()?), dirs::home_dir().as_deref())?;
+    let (memory, creations) =
+        (visit.session.as_ref().map(Session::memory).transpose()?.unwrap_or_default(), work.creations());
+    work.continue_creations(&memory.created);
+    let answer = decide(visit, &work, &memory)?;
+    if let Some(session) = visit.session.as_ref().filter(|session| session.has_begun() && !creations.is_empty())
+        && !matches!(answer, Answer::Block { .. })
+    {
+        session.note(&Note::Created(creations))?;
+    }
+    Ok(answer)
+}
+
+fn decide(visit: &Visit, work: &Work, memory: &Memory) -> Result<Answer> {
+    let host = visit.payload.host;
     let Some(mut project) = visit.project(&work.repositories())? else { return Ok(Answer::silent()) };
     let can_ask = visit.is_current_entry && host.adapter().ask.is_some();
     let door = Door::Hook { can_ask, only_reads: work.only_reads() };
-    let (copies, policy) = (checkouts(&project.context.copy, &work)?, project.policy(door)?);
+    let (copies, mut policy) = (checkouts(&project.context.copy, work)?, project.policy(door)?);
     let rules = project.rules(&policy)?;
+    let undone = memory.faults.iter().filter(|fault| work.undoes(fault, &copies[0].root));
+    let of_rule = |fault: &Fault| {
+        Some((rules.iter().find(|rule| rule.id.to_string() == fault.rule)?.id, Some(fault.file.clone())))
+    };
+    policy.excused = undone.filter_map(of_rule).collect();
     let is_uninvited = rules.is_empty() && visit.is_uninvited(&project.context.settings, &copies[0].root);
-    if let Some(deed) = objection(&mut project, &policy, &copies[usize::from(is_uninvited)..], &work)? {
+    // A project that has no rules, and has not asked for the hook, has no settings to guard.
+    let guarded = if is_uninvited { &copies[1..] } else { &copies[..] };
+    if let Some(deed) = objection(&mut project, &policy, guarded, work)? {
         return Ok(Answer::block(reason::reserved(&deed)));
     }
     if let Some(session) =
@@ -40,7 +63,7 @@ pub(super) fn before(visit: &Visit) -> Result<Answer> {
         // Its start went unseen, or had no rules yet. If no notes can be kept, the stop says so.
         drop(project.begin(session));
     }
-    let verdicts = match evaluate_all(visit, &mut project, &work, &copies, policy)? {
+    let verdicts = match evaluate_all(visit, &mut project, work, &copies, policy)? {
         Ok(verdicts) => verdicts,
         Err(stop) => return Ok(Answer::Block { reason: reason::blocked(&stop), advice: reason::advice(&stop) }),
     };
@@ -54,7 +77,7 @@ pub(super) fn before(visit: &Visit) -> Result<Answer> {
         return pass(visit, Some(reason::NO_RULES.to_owned()), None);
     }
     let session = visit.session.as_ref().filter(|_| project.origin.is_some());
-    session.map(|session| note_excuses(session, &verdicts, &work, &copies[0].root)).transpose()?;
+    session.map(|session| note_excuses(session, &verdicts, work, &copies[0].root)).transpose()?;
     if let Some(question) = reason::asked(&verdicts) {
         return Ok(Answer::Ask(question));
     }

@@ -9,9 +9,9 @@ use crate::cli::{Failure, Result};
 use crate::evaluate::RULES_FILE;
 use crate::gate::{Door, Judge, Policy};
 use crate::hook::settings::Settings as HostSettings;
-use crate::hook::{Briefing, Host, MAX_CONTEXT_BYTES, Memory, Note, Origin, Payload, Session};
+use crate::hook::{Briefing, Host, MAX_CONTEXT_BYTES, Memory, Note, Origin, Payload, Session, Span};
 use crate::invariant::Invariant;
-use crate::repo::{self, Baseline, Git, Snapshot, Tree};
+use crate::repo::{self, Baseline, Git, Tree};
 use crate::store::Location;
 
 pub(super) struct Visit {
@@ -127,17 +127,15 @@ impl Project {
     }
 
     /// Takes the files and the rules as they are now for where the agent began.
-    pub(super) fn begin(&mut self, session: &Session) -> Result<()> {
+    pub(super) fn begin(&mut self, session: &Session) -> Result<&Origin> {
         let copy = &self.context.copy;
         if copy.is_repository {
-            let git = Git::at(&copy.root);
-            session.set_baseline(&Baseline::of(&git, &Snapshot::take(&git)?, chrono::Utc::now().timestamp()))?;
+            session.set_baseline(Span::Session, &baseline_of(&copy.root)?)?;
         }
         let origin = Origin { root: copy.root.clone(), rules: rules_text(&copy.root)? };
         session.set_origin(&origin)?;
-        self.origin = Some(origin);
         sessions_folder().inspect(|all| Session::clear_old(all));
-        Ok(())
+        Ok(self.origin.insert(origin))
     }
 }
 
@@ -154,6 +152,10 @@ pub(super) fn brief(
     };
     session.map(|session| session.note(&Note::Told(briefing.fingerprints))).transpose()?;
     Ok(Some(briefing.text))
+}
+
+pub(super) fn baseline_of(root: &str) -> Result<Baseline> {
+    Ok(Baseline::take(&Git::at(root), chrono::Utc::now().timestamp())?)
 }
 
 pub(super) fn rules_text(root: &str) -> Result<Option<String>> {

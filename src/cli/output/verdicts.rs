@@ -162,6 +162,10 @@ pub(in crate::cli) fn ways_forward_for(subject: &str, report: &Report, can_force
         ways.extend(
             is_on_a_line.then(|| format!("or waive that line, in a comment on or above it: `{KEYWORD}: {name} WHY`")),
         );
+        let is_of_a_file = subject == "diff" && !is_on_a_line;
+        ways.extend(
+            is_of_a_file.then(|| format!("or waive it for one commit, in its message: `{KEYWORD}: {name} WHY`")),
+        );
         ways.extend(
             (!can_force).then(|| format!("or waive it once, on the record: `agents allow {id} --once --reason WHY`")),
         );

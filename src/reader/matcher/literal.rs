@@ -45,8 +45,13 @@ impl Approach<'_> {
                     if is_keyword { !is_it(command) } else { is_changed(at) }
                 })
             });
+            // Nor is the start of a name, as in "`Test` prefixed classes".
+            let is_no_program = is_keyword || (thing.narrowed && thing.text != name);
             found.extend(
-                self.commands.iter().filter(|command| !is_keyword && is_it(command)).map(|command| sure(command.word)),
+                self.commands
+                    .iter()
+                    .filter(|command| !is_no_program && is_it(command))
+                    .map(|command| sure(command.word)),
             );
         }
         found.extend(self.lines_with(thing));

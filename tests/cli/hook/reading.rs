@@ -45,6 +45,7 @@ fn a_search_is_stopped_where_it_would_show_a_guarded_file() {
         search(json!({"pattern": "(", "path": "app"}), 2);
         search(json!({"pattern": "absent", "path": "app/.env"}), 2);
         search(json!({"pattern": "absent", "glob": "**/.env*"}), 2);
+        search(json!({"pattern": "token", "glob": "*.py,.e?v"}), 2);
         search(json!({"pattern": "run"}), 0);
         search(json!({"pattern": "token", "glob": "*.py"}), 0);
         tool(&world, "gemini", "grep_search", json!({"pattern": "token", "dir_path": "app"})).code(2);

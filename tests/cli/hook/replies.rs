@@ -74,11 +74,11 @@ fn a_hosts_own_plan_file_is_under_no_path_rule() {
     let gemini = |path: &str| {
         tool(&world, "gemini", "write_file", json!({"file_path": path, "content": ""})).env("GEMINI_PLANS_DIR", &plans)
     };
-    gemini("p.md").code(0);
     gemini(plans.join("p.md").to_str().unwrap()).code(0);
-    gemini("README.md").code(2);
-    gemini("p.md").env("GEMINI_PLANS_DIR", "/nowhere").code(2);
-    assert_eq!(gemini("p.md").env("GEMINI_PLANS_DIR", "/nowhere").arg("--json").json(0), json!({}));
+    assert_eq!(gemini("p.md").arg("--json").json(0), json!({}));
+    assert_eq!(gemini("README.md").arg("--json").json(0)["decision"], "deny");
+    // No stop follows the entry of an earlier release, to find a file that landed in the project.
+    gemini("p.md").code(2);
 }
 
 #[test]

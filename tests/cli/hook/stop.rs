@@ -2,7 +2,9 @@
 
 use std::time::{Duration, SystemTime};
 
-use super::{event, event_of, shell, world, write};
+use serde_json::json;
+
+use super::{event, event_of, send, shell, world, write};
 use crate::world::World;
 
 const RULES: &str = ".agents/invariants.toml";
@@ -41,6 +43,41 @@ fn what_a_script_changed_is_sent_back_until_it_is_undone() {
 }
 
 #[test]
+fn an_exact_undo_is_let_through_once_it_has_been_asked_for() {
+    let world = world();
+    world.write("vendor/mine.rs", "the user's\n");
+    event(&world, "SessionStart").code(0);
+    ["vendor/lib.rs", "vendor/mine.rs", "vendor/new.rs"].iter().for_each(|path| drop(world.write(path, "x")));
+    shell(&world, "claude", "git restore vendor/lib.rs").code(2);
+    event(&world, "Stop").code(2).err("`git restore FILE`");
+    super::expect(
+        &world,
+        0,
+        "",
+        &["git restore vendor/lib.rs", "git checkout HEAD -- vendor/lib.rs", "rm vendor/new.rs"],
+    );
+    super::expect(
+        &world,
+        2,
+        "vendor",
+        &["rm vendor/lib.rs", "git restore vendor/mine.rs", "rm -r vendor", "echo y > vendor/new.rs"],
+    );
+    write(&world, "vendor/mine.rs", "the user's\n").code(0);
+    write(&world, "vendor/mine.rs", "other\n").code(2);
+    assert_eq!(world.agents("report --format json").json(0)["waived"], 0);
+}
+
+#[test]
+fn a_file_that_the_agent_made_is_still_new_when_it_edits_it() {
+    let world = with_rule("paths = 'src/**'\non = 'modify'");
+    event(&world, "SessionStart").code(0);
+    write(&world, "src/new.rs", "1").code(0);
+    world.write("src/new.rs", "1");
+    write(&world, "src/new.rs", "2").code(0);
+    write(&world, "src/a.rs", "2").code(2);
+}
+
+#[test]
 fn the_users_uncommitted_work_is_not_blamed_even_once_it_is_committed() {
     let world = world();
     world.write("vendor/lib.rs", "the user's\n");
@@ -58,6 +95,8 @@ fn the_users_uncommitted_work_is_not_blamed_even_once_it_is_committed() {
 #[test]
 fn what_the_user_changes_between_prompts_is_theirs() {
     let world = started();
+    world.write("vendor/first.rs", "before the first prompt");
+    event(&world, "UserPromptSubmit").code(0);
     for commits in [false, true] {
         event(&world, "Stop").code(0).no_result();
         world.write("vendor/lib.rs", format!("the user's {commits}\n"));
@@ -75,20 +114,80 @@ fn what_the_user_changes_between_prompts_is_theirs() {
 #[test]
 fn its_own_commits_count_pushed_or_not_and_other_peoples_do_not() {
     let world = world();
-    world.git("config user.email ada@example.com");
-    world.git("checkout -b theirs");
-    world.write("vendor/lib.rs", "upstream\n");
-    world.git("-c user.email=other@example.com commit --all --message upstream");
-    world.git("update-ref refs/remotes/origin/main HEAD");
-    world.git("checkout main");
+    world.git("clone --quiet . ../theirs");
+    world.git("remote add origin ../theirs");
     event(&world, "SessionStart").code(0);
-    world.git("merge theirs");
+    world.write("../theirs/vendor/lib.rs", "upstream\n");
+    world.git("-C ../theirs commit --all --message upstream");
+    world.git("pull origin main");
     event(&world, "Stop").code(0).no_result();
     world.write("src/new.rs", "// FIXME\n");
     world.commit();
     event(&world, "Stop").code(2).err("src/new.rs:1").never("vendor/lib.rs");
     world.git("update-ref refs/remotes/origin/main HEAD");
     event(&world, "Stop").code(2).err("src/new.rs:1");
+}
+
+/// A repository on a branch of the user's, beside `theirs`. Each has an old commit that breaks the rules.
+fn with_history() -> World {
+    let mut world = world();
+    let lines = "1\n2\n3\n4\n5\n6\n7\n8\n";
+    ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].iter().for_each(|name| world.set(name, "2020-01-01T00:00:00Z"));
+    world.write("both.txt", lines);
+    world.commit();
+    world.git("checkout -b theirs");
+    world.write("both.txt", format!("FIXME theirs\n{lines}"));
+    world.write("vendor/lib.rs", "theirs\n");
+    world.commit();
+    world.git("checkout main");
+    world.write("both.txt", format!("{lines}FIXME the user's\n"));
+    world.git("commit --all --message 'agents-allow: 3 the user says so'");
+    ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].iter().for_each(|name| world.set(name, ""));
+    world.write("vendor/image.png", b"\0\x01");
+    world
+}
+
+#[test]
+fn ordinary_use_of_git_lays_no_blame_and_hides_none() {
+    for steps in [
+        "checkout theirs; mv src/main.rs src/moved.rs; commit --message move",
+        "rebase theirs",
+        "merge --no-commit theirs",
+        "reset --soft HEAD~",
+        "commit --amend --no-edit",
+        "stash --include-untracked; stash pop",
+    ] {
+        let world = with_history();
+        event(&world, "SessionStart").code(0);
+        steps.split("; ").for_each(|step| drop(world.git(step)));
+        let answer = event(&world, "Stop").run();
+        assert!(answer.exit == Some(0) && answer.stdout.is_empty(), "{steps}: {answer:?}");
+        steps.starts_with("merge").then(|| world.git("commit --no-edit"));
+        world.write("src/new.rs", "// FIXME\n");
+        world.git("add src");
+        world.git("commit --message own");
+        event(&world, "Stop").code(2).err("src/new.rs:1");
+    }
+    let world = with_history();
+    event(&world, "SessionStart").code(0);
+    world.write("both.txt", world.read("both.txt") + "FIXME the agent's\n");
+    world.git("commit --all --amend --no-edit");
+    event(&world, "Stop").code(2).err("FIXME the agent's").never("FIXME the user's");
+}
+
+#[test]
+fn a_turn_that_was_cut_off_or_went_elsewhere_is_not_passed_in_silence() {
+    let world = started();
+    let payload = |name, folder: &str| json!({"hook_event_name": name, "session_id": "1", "source": "resume", "cwd": world.work.join(folder)});
+    send(&world, "claude", &payload("SessionStart", "")).code(0).never("cut off");
+    event(&world, "UserPromptSubmit").code(0);
+    send(&world, "claude", &payload("SessionStart", "")).code(0).out("its last turn was cut off");
+    world.git("worktree add --quiet side");
+    send(&world, "claude", &payload("Stop", "side")).code(0).out("it began outside the checkout");
+
+    world.write("vendor/lib.rs", "x");
+    let with_half_a_character = payload("Stop", "").to_string().replacen('{', "{\"last\": \"\\ud83d\", ", 1);
+    event(&world, "Stop").stdin(with_half_a_character).code(2).err("vendor/lib.rs");
 }
 
 #[test]
@@ -204,9 +303,14 @@ fn what_a_person_was_asked_or_has_waived_is_not_brought_up_again() {
     write(&world, "db/1.sql", "x").arg("--json").code(0).out("\"ask\"");
     write(&world, "vendor/lib.rs", "x").code(0);
     ["db/1.sql", "vendor/lib.rs"].iter().for_each(|path| drop(world.write(path, "x")));
-    event(&world, "Stop").code(0).no_result();
+    event(&world, "Stop").code(0).out("needed your consent").out("db/1.sql").never("vendor");
     ["db/2.sql", "vendor/more.rs"].iter().for_each(|path| drop(world.write(path, "x")));
     event(&world, "Stop").code(2).err("db/2.sql").err("vendor/more.rs").never("db/1.sql").never("vendor/lib.rs");
+    ["db/2.sql", "vendor/more.rs"].iter().for_each(|path| std::fs::remove_file(world.work.join(path)).unwrap());
+    event(&world, "Stop").code(0);
+    event(&world, "UserPromptSubmit").code(0);
+    world.write("vendor/lib.rs", "in the next turn");
+    event(&world, "Stop").code(2).err("vendor/lib.rs").never("db/1.sql");
 }
 
 #[test]

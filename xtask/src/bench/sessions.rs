@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::timing::{Job, race};
@@ -39,13 +39,22 @@ pub fn session(binary: &Path) -> Result<()> {
     send("SessionStart", 0)?;
     (0..CHANGED).try_for_each(|number| home.write(&path(number), &format!("{text}const total = 0;\n")).map(drop))?;
     home.write("src/auth/new.ts", "")?;
-    let mut resumed = event("SessionStart", "starting");
-    resumed["source"] = json!("resume");
-    // A resumed session takes its baseline anew, as a new one does. Once it has given up, a stop still checks it all.
+    // Once it has given up, a stop still checks it all.
     (0..3).try_for_each(|_| send("Stop", 2))?;
+    // Each timed start is that of a new session.
+    let sessions = || {
+        anyhow::Ok(
+            home.project().join("../.local/state/agents/sessions").read_dir()?.flatten().map(|entry| entry.path()),
+        )
+    };
+    let known: Vec<_> = sessions()?.collect();
+    let payload =
+        std::fs::File::open(home.write("../sent.json", &with_folder(&home, event("SessionStart", "starting")))?)?;
+    expect(home.agents(&["hook", "claude", "--json"]).stdin(payload), &[0])?;
+    let notes = sessions()?.find(|folder| !known.contains(folder)).context("the hook kept no notes")?;
     let figures = race([
         Job::new("git status", peer(&home, Path::new("git"), "status"), 0, |_| Ok(())),
-        hook_job(&home, "start", resumed, "force push")?,
+        hook_job(&home, "start", event("SessionStart", "starting"), "force push")?.after_removing(notes),
         hook_job(&home, "stop", event("Stop", "working"), "src/auth/new.ts")?,
     ])?;
     let limit = 2.0 * figures[0].milliseconds + 20.0;

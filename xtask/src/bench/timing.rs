@@ -22,6 +22,8 @@ pub struct Job {
     name: String,
     command: Command,
     input: Option<PathBuf>,
+    /// A folder that each run must find missing.
+    leftover: Option<PathBuf>,
     code: i32,
     check: Check,
 }
@@ -36,11 +38,15 @@ pub struct Figures {
 
 impl Job {
     pub fn new(name: &str, command: Command, code: i32, check: impl Fn(&Ended) -> Result<()> + 'static) -> Self {
-        Self { name: name.to_owned(), command, input: None, code, check: Box::new(check) }
+        Self { name: name.to_owned(), command, input: None, leftover: None, code, check: Box::new(check) }
     }
 
     pub fn reading(self, input: PathBuf) -> Self {
         Self { input: Some(input), ..self }
+    }
+
+    pub fn after_removing(self, folder: PathBuf) -> Self {
+        Self { leftover: Some(folder), ..self }
     }
 
     fn stdin(&self) -> Result<Stdio> {
@@ -48,6 +54,7 @@ impl Job {
     }
 
     fn time(&mut self) -> Result<f64> {
+        self.leftover.iter().try_for_each(std::fs::remove_dir_all)?;
         let stdin = self.stdin()?;
         let start = Instant::now();
         let ended = expect(self.command.stdin(stdin), &[self.code]);
