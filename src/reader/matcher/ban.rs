@@ -76,7 +76,14 @@ impl Approach<'_> {
         let is_regenerated = self.is_prose() && is_edit && self.may_be_regenerated(reading, at);
         // Where a ban holds only in some cases, its remedy beside it may be what serves those.
         let has_cases = self.words[at].is_prose() && pattern.places().count() < pattern.contexts.len();
+        let is_beside = |aside: &String| {
+            let is_banned =
+                reading.bans.iter().flat_map(|ban| ban.pattern.all_things()).any(|own| own.text.contains(aside));
+            !is_banned
+                && self.command_of(at).is_some_and(|command| self.source[command.run.span.clone()].contains(aside))
+        };
         !is_regenerated
+            && !reading.asides.iter().any(is_beside)
             && !((pattern.by_hand || has_cases) && self.uses_remedy(reading, at))
             && (!self.words[at].is_prose() || self.has_same_sense(reading, pattern, thing, at))
     }

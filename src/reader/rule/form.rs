@@ -23,6 +23,8 @@ pub(crate) struct Reading {
     pub(crate) pieces: Vec<Term>,
     /// Whether some of it was not understood.
     pub(crate) partial: bool,
+    /// The paths and code in a sentence that speaks of exceptions, however it puts them.
+    pub(crate) asides: Vec<String>,
 }
 
 /// Doing one of some actions to one of some things, in all of some contexts.

@@ -50,6 +50,10 @@ impl Compiler {
             let statement = self.take_qualifiers(&segment, before.bans > opening.bans);
             self.statement(statement);
             self.reading.partial |= self.leaves_unread(&segment, before);
+            if self.reading.bans.len() == before.bans && segment.iter().any(|word| word.term == Term::of("exception")) {
+                let named = segment.iter().filter(|word| word.is_literal());
+                self.reading.asides.extend(named.map(|word| word.written().to_owned()));
+            }
             self.note_practices(if statement.is_empty() { &segment } else { statement }, before);
             let room = MAX_SUBJECT_WORDS.saturating_sub(self.subjects.len());
             self.subjects.extend(self.subject.iter().take(room).cloned());
