@@ -1,6 +1,7 @@
 //! `agents hook HOST`. It has two exits, 0 and 2: to a host, any other code means "go ahead".
 
 use std::io::{IsTerminal, stdin};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,12 +13,8 @@ use super::visit::Visit;
 use super::{reason, start, stop, tool};
 use crate::cli::settings::variable;
 use crate::cli::{Exit, Failure, Result, input};
-use crate::hook::{self, Host, Moment, Payload, Remarks};
+use crate::hook::{self, Host, Moment, Payload};
 use crate::repo::patch::MAX_PATCH_BYTES;
-use crate::text::MEGABYTE;
-
-/// As much as the main thread has, on which `check` does the same work.
-const STACK_BYTES: usize = 8 * MEGABYTE;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -45,31 +42,34 @@ impl Args {
         let deadline = |moment| hook::deadline(moment, self.judge, self.deadline);
         // A failure's hints are left out: they are a person's ways round it, and no advice for an agent.
         let blocked = |failure: Failure| Answer::block(reason::failed(&failure.message));
-        let payload = match within(deadline(Moment::Tool), move || read_payload(named)) {
+        let unread = |failure| blocked(failure).send(named.adapter(), Moment::Tool, self.json);
+        let payload = match within(deadline(Moment::Tool), unread, || read_payload(named)) {
             Ok(payload) => payload,
-            Err(failure) => return blocked(failure).send(named.adapter(), Moment::Tool, self.json),
+            Err(exit) => return exit,
         };
         let (adapter, moment) = (payload.host.adapter(), payload.moment);
-        let visit = Arc::new(Visit::new(payload, named, self.judge, self.json));
+        let visit = Visit::new(payload, named, self.judge, self.json);
         let Some(moment) = moment.filter(|_| !visit.is_answered_by_another_entry()) else {
             return Answer::silent().send(adapter, Moment::Tool, self.json);
         };
         // A stop is counted before it is checked, so that not even a crash can send an agent back for ever.
         let may_block = moment == Moment::Tool || (moment == Moment::Stop && stop::count(&visit));
         abort_blocks.store(may_block, Ordering::SeqCst);
-        let shared = Arc::clone(&visit);
-        let answer = within(deadline(moment), move || match moment {
-            Moment::Tool => tool::before(&shared),
-            Moment::AfterTool => tool::after(&shared),
-            Moment::Start | Moment::Prompt | Moment::Compacting => start::answer(&shared, moment),
-            Moment::Stop => stop::answer(&shared, may_block),
+        let send = |answer: Answer| answer.send(adapter, moment, self.json);
+        let fail = |failure: Failure| {
+            send(match moment {
+                Moment::Tool => blocked(failure),
+                Moment::Stop => stop::after_failure(&visit, &failure.message, may_block),
+                _ => Answer::telling_user(Some(reason::not_ready(&failure.message))),
+            })
+        };
+        let answer = within(deadline(moment), fail, || match moment {
+            Moment::Tool => tool::before(&visit),
+            Moment::AfterTool => tool::after(&visit),
+            Moment::Start | Moment::Prompt | Moment::Compacting => start::answer(&visit, moment),
+            Moment::Stop => stop::answer(&visit, may_block),
         });
-        let answer = answer.unwrap_or_else(|failure| match moment {
-            Moment::Tool => blocked(failure),
-            Moment::Stop => stop::after_failure(&visit, &failure.message, may_block),
-            _ => Answer::Pass(Remarks { for_user: Some(reason::not_ready(&failure.message)), for_agent: None }),
-        });
-        answer.send(adapter, moment, self.json)
+        answer.map_or_else(|exit| exit, send)
     }
 }
 
@@ -80,17 +80,26 @@ fn read_payload(named: Host) -> Result<Payload> {
     Ok(Payload::parse(named, &input::read(Path::new("-"), MAX_PATCH_BYTES)?, variable("COPILOT_CLI").is_some())?)
 }
 
-/// Runs `job` on a thread of its own, so that a hang and a panic both end as errors.
-fn within<T: Send + 'static>(deadline: Duration, job: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    let (sender, receiver) = mpsc::channel();
-    std::thread::Builder::new()
-        .stack_size(STACK_BYTES)
-        .spawn(move || drop(sender.send(job())))
-        .map_err(Failure::failed)?;
-    receiver.recv_timeout(deadline).map_err(|error| match error {
-        RecvTimeoutError::Timeout => Failure::failed(format!("there was no answer within {} s", deadline.as_secs())),
-        RecvTimeoutError::Disconnected => Failure::failed("the check crashed"),
-    })?
+/// Has `fail` answer for a `job` that fails, panics or hangs. After a hang it ends the process.
+fn within<T>(
+    deadline: Duration,
+    fail: impl Fn(Failure) -> Exit + Sync,
+    job: impl FnOnce() -> Result<T>,
+) -> std::result::Result<T, Exit> {
+    let outcome = std::thread::scope(|scope| {
+        let (_running, ended) = mpsc::channel::<()>();
+        let fail = &fail;
+        let watch = move || {
+            if ended.recv_timeout(deadline) == Err(RecvTimeoutError::Timeout) {
+                std::process::exit(
+                    fail(Failure::failed(format!("there was no answer within {} s", deadline.as_secs()))) as i32,
+                );
+            }
+        };
+        std::thread::Builder::new().spawn_scoped(scope, watch).map_err(Failure::failed)?;
+        catch_unwind(AssertUnwindSafe(job)).map_err(|_| Failure::failed("the check crashed"))?
+    });
+    outcome.map_err(fail)
 }
 
 #[cfg(test)]
@@ -99,7 +108,7 @@ mod tests {
 
     #[test]
     fn a_panic_is_an_error_like_any_other() {
-        let failure = within::<()>(Duration::from_secs(600), || panic!("a bug")).unwrap_err();
-        assert_eq!(failure.message, "the check crashed");
+        let fail = |failure: Failure| if failure.message == "the check crashed" { BLOCK } else { Exit::Failed };
+        assert_eq!(within::<()>(Duration::from_secs(600), fail, || panic!("a bug")), Err(BLOCK));
     }
 }
