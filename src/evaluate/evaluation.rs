@@ -101,7 +101,7 @@ impl<'e> Evaluation<'e, '_> {
                 (self.approach)()
                     .superior(higher.invariant.id, higher.reading(), |path| higher.checker.area.covers(path))
             };
-            applying.map(superior).collect()
+            applying.filter_map(superior).collect()
         })
     }
 

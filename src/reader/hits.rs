@@ -33,14 +33,23 @@ impl Superior<'_> {
 }
 
 impl Approach<'_> {
+    /// None for a rule that is only about paths, where none of them is here. Holding every hit against every
+    /// such rule would take the square of their number.
     pub(crate) fn superior<'r>(
         &self,
         id: Id,
         reading: &'r Reading,
         covers: impl Fn(&str) -> bool + 'r,
-    ) -> Superior<'r> {
-        let permitted = reading.permits.iter().map(|permit| self.find(permit)).collect();
-        Superior { id, reading, covers: Box::new(covers), permitted }
+    ) -> Option<Superior<'r>> {
+        let Reading { permits, orders, bans, releases, limits, tolerated, .. } = reading;
+        let patterns = permits.iter().chain(orders).chain(releases).chain(bans.iter().map(|ban| &ban.pattern));
+        let mut things = patterns.flat_map(|pattern| &pattern.things).peekable();
+        let is_general = reading.partial || things.peek().is_none() || !(limits.is_empty() && tolerated.is_empty());
+        if !is_general && things.all(|thing| thing.is_path() && self.mentions(thing).is_empty()) {
+            return None;
+        }
+        let permitted = permits.iter().map(|permit| self.find(permit)).collect();
+        Some(Superior { id, reading, covers: Box::new(covers), permitted })
     }
 
     /// The places, among those that are wanted, where the approach goes against a rule.

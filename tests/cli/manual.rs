@@ -55,9 +55,8 @@ fn the_commands_in_shell_blocks_have_no_unknown_flag() {
     let world = World::new();
     for (_, page) in pages() {
         let script = blocks(&page, "sh").concat().replace("\\\n", "");
-        for line in script
-            .lines()
-            .filter_map(|line| line.strip_prefix("agents ").or(line.strip_prefix("cargo run --release -- ")))
+        for line in
+            script.lines().filter_map(|line| line.strip_prefix("agents ").or(line.strip_prefix("cargo run -- ")))
         {
             let words =
                 shlex::split(line).unwrap().into_iter().take_while(|word| !["|", ">", "<", "&&"].contains(&&**word));
