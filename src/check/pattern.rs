@@ -52,7 +52,7 @@ pub(super) struct LazyRegex {
     is_for_file: bool,
     needs: OnceLock<Needs>,
     /// For the characters of the texts that it has met. All of Unicode takes twenty times as long to compile.
-    narrow: [OnceLock<Narrowed>; MAX_ALPHABETS],
+    narrow: Box<[OnceLock<Narrowed>; MAX_ALPHABETS]>,
     compiled: OnceLock<Result<Regex, BadValue>>,
 }
 

@@ -30,7 +30,7 @@ pub(super) struct RulingCache<'a> {
 
 impl RulingCache<'_> {
     fn key(&self, kind: &str, content: impl Serialize) -> String {
-        digest(&json!([FORMAT, self.model.address(), self.model.name, kind, content]).to_string())
+        digest(json!([FORMAT, self.model.address(), self.model.name, kind, content]).to_string())
     }
 
     fn key_of(&self, request: &JudgeRequest<'_>) -> String {

@@ -28,7 +28,7 @@ impl<'a> Consultant<'a> {
 
     /// What this model's answer about `subject` is cached under.
     pub(crate) fn key(&self, instructions: &'static str, subject: &Value) -> String {
-        digest(&json!([self.model.address(), self.model.name, digest(instructions), subject]).to_string())
+        digest(json!([self.model.address(), self.model.name, digest(instructions), subject]).to_string())
     }
 
     pub(crate) fn cost(&self) -> Cost {

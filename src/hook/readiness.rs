@@ -129,7 +129,7 @@ fn codex_hash(event: &str, matcher: &Value, handler: &Value) -> String {
         json!({"async": false, "command": command, "statusMessage": message, "timeout": timeout, "type": "command"});
     format!(
         "sha256:{}",
-        digest(&present(json!({"event_name": event, "hooks": [present(own)], "matcher": matcher})).to_string())
+        digest(present(json!({"event_name": event, "hooks": [present(own)], "matcher": matcher})).to_string())
     )
 }
 

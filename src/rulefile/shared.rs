@@ -126,7 +126,7 @@ impl SharedFile {
     pub(crate) fn trust_digest(&self, remote: Option<&str>) -> String {
         let mut terms: Vec<_> = self.grants().iter().map(|grant| grant.terms.to_string()).collect();
         terms.sort();
-        digest(&serde_json::json!([remote, terms]).to_string())
+        digest(serde_json::json!([remote, terms]).to_string())
     }
 }
 

@@ -108,6 +108,18 @@ impl Waivers<'_> {
     }
 }
 
+/// The lines of a change's texts and messages that have the keyword and waive nothing: a name is wrong, or a reason
+/// is missing.
+pub(crate) fn idle_markers<'a>(change: &'a Change, commits: &'a [(Logged, Change)], report: &Report) -> Vec<&'a str> {
+    let blocked: Vec<_> = report.blocking().flat_map(Verdict::places).filter_map(|place| place.file.as_ref()).collect();
+    let added = change.files.iter().filter(|file| blocked.contains(&&file.path)).flat_map(|file| file.added_lines());
+    let lines = added.map(|(_, line)| line).chain(commits.iter().flat_map(|(commit, _)| commit.message.lines()));
+    let names_a_rule = |marker: Marker<'_>| report.verdicts.iter().any(|verdict| marker.names(&verdict.invariant));
+    lines
+        .filter(|line| line.to_ascii_lowercase().contains(KEYWORD) && !Marker::in_line(line).is_some_and(names_a_rule))
+        .collect()
+}
+
 /// A trailer speaks for the files of its commit or, on an empty commit, for all. It does not for a file in which the
 /// rule is broken again `later`.
 fn by_trailer(commit: &Logged, later: &Change, verdict: &Verdict) -> Result<Option<Allowance>, InvariantError> {

@@ -110,6 +110,10 @@ fn a_comment_on_or_above_the_line_waives_that_finding_alone() {
             code == 0,
             "{text}"
         );
+        assert_eq!(
+            checked.stderr.contains("waives nothing"),
+            text.ends_with("no-print\n") || text.contains("no-other")
+        );
         std::fs::remove_file(file).unwrap();
     }
 }

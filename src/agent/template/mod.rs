@@ -77,7 +77,7 @@ impl Templates {
         environment.add_filter("fromjson", |value: Jinja| {
             value.as_str().and_then(|text| serde_json::from_str(text).ok()).map_or(value, |parsed| to_jinja(&parsed))
         });
-        environment.add_filter("sha256", |value: Jinja| crate::text::digest(&to_text(&to_json(&value))));
+        environment.add_filter("sha256", |value: Jinja| crate::text::digest(to_text(&to_json(&value))));
         environment.add_filter("truncate", truncate);
         // A missing key is null here, and that is just when a default is wanted.
         environment.add_filter("default", |value: Jinja, other: Option<Jinja>, if_false: Option<bool>| {

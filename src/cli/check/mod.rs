@@ -18,6 +18,8 @@ use crate::gate::{Door, Gate, GateError, Policy};
 use crate::invariant::Report;
 use crate::repo::{Comparison, Git, patch};
 use crate::subject::Subject;
+use crate::text::excerpt;
+use crate::waiver::idle_markers;
 
 /// Check a plan, a shell command or a diff against the invariants
 #[derive(clap::Args)]
@@ -111,7 +113,18 @@ impl Args {
             None if self.command.is_some() => ("command", Subject::Command(&text, &folder)),
             None => ("approach", Subject::Prose(&text)),
         };
+        let commits = policy.commits.clone();
         let (report, doubt) = evaluate(&mut context, policy, name, subject)?;
+        for line in asked
+            .iter()
+            .filter(|_| report.is_blocked())
+            .flat_map(|asked| idle_markers(&asked.change, &commits, &report))
+        {
+            output::note(&format!(
+                "this waives nothing, since it needs a rule's name and a reason: {}",
+                excerpt(line, 120)
+            ));
+        }
         let file = self.file.as_deref().filter(|path| *path != "-");
         let file =
             file.map(|path| input::from_root(path).map(|from_root| (input::name(path), from_root))).transpose()?;

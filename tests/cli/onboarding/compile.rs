@@ -205,6 +205,15 @@ fn a_stored_rule_gets_the_checks_and_a_name_and_a_global_one_only_when_named() {
 }
 
 #[test]
+fn a_rule_that_yields_to_consent_comes_to_ask() {
+    let world = World::with_model();
+    let id = world.add("'Never write to the console unless asked'");
+    answers(&world, &[print_draft(&id)]);
+    world.agents("compile --yes").code(0).out("a hook asks the user");
+    assert_eq!(rule_with(&world, "console")["severity"], "ask");
+}
+
+#[test]
 fn adding_a_rule_offers_to_compile_it_where_a_model_is_named() {
     let world = shop("version = 2\n");
     world.agents("invariant add --shared --name a1b 'Keep it tidy'").code(0).err("`agents compile a1b` has scripted");

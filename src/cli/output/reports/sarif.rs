@@ -23,7 +23,7 @@ impl Rule {
     /// comes from the name or the words.
     fn of(verdict: &Verdict) -> Option<(String, Self)> {
         let (rule, (_, finding)) = (&verdict.invariant, verdict.findings().pop()?);
-        let key = rule.details.name.clone().unwrap_or_else(|| digest(&text_key(&rule.text))[..12].to_owned());
+        let key = rule.details.name.clone().unwrap_or_else(|| digest(text_key(&rule.text))[..12].to_owned());
         let help = format!("Change the code so that it respects the invariant: {}", rule.text);
         Some((finding.check_name, Self { id: format!("invariant-{key}"), text: rule.text.clone(), help }))
     }
