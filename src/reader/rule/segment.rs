@@ -90,7 +90,8 @@ fn starts_remedy(current: &[Token], joint: &Token, rest: &[Token]) -> bool {
     let list_goes_on = rest.windows(2).any(|pair| pair[0].is(Tags::OR) && pair[1].is(Tags::VERB));
     let is_order =
         verb.is_verb(Ending::None) && (verb.is(Tags::BROAD | Tags::PREFER | Tags::APPROVAL) || object.opens_object());
-    let extends_ban = joint.is(Tags::AND) && !verb.is(Tags::USE) && current.iter().any(|word| word.is(Tags::NEGATION));
+    let is_own_rule = verb.is(Tags::USE) || (verb.is(Tags::APPROVAL) && object.is(Tags::BEFORE));
+    let extends_ban = joint.is(Tags::AND) && !is_own_rule && current.iter().any(|word| word.is(Tags::NEGATION));
     is_order && !object.is_joint() && has_object && !list_goes_on && !extends_ban
 }
 
