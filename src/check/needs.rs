@@ -18,9 +18,10 @@ impl Haystack {
         alphabet.sort_unstable();
         alphabet.dedup();
         // Where case is ignored, these two match letters of ASCII.
-        let folded =
+        let mut folded =
             if alphabet.is_empty() { text.to_owned() } else { text.replace('\u{17f}', "s").replace('\u{212a}', "k") };
-        Self { folded: folded.to_ascii_lowercase(), alphabet }
+        folded.make_ascii_lowercase();
+        Self { folded, alphabet }
     }
 }
 

@@ -44,9 +44,9 @@ pub(crate) fn readiness(host: Host, here: &Surroundings<'_>) -> Result<Option<Re
             found.push(obstacle(host, settings, is_users, here)?.unwrap_or(own));
         }
     }
-    let local = read_json(&here.root.join(".claude/settings.local.json"));
     let is_off = match host {
         Host::Claude => {
+            let local = read_json(&here.root.join(".claude/settings.local.json"));
             [local, project.value()?, user.value()?].iter().find_map(|own| own["disableAllHooks"].as_bool())
         }
         Host::Gemini => {

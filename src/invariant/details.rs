@@ -52,6 +52,10 @@ impl Details {
         self.stale = !self.checks.is_empty();
         self.drafted.take_if(|_| self.checks.is_empty());
     }
+
+    pub(crate) fn runs_programs(&self) -> bool {
+        self.checks.iter().any(|check| check.succeeds.is_some())
+    }
 }
 
 /// Conditions that must all hold, for one file or for one command.

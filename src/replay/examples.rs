@@ -32,7 +32,7 @@ pub(crate) struct Trial<'a> {
 impl Trial<'_> {
     /// None where only running a `succeeds` could tell.
     pub(crate) fn holds(&self) -> Option<bool> {
-        let has_succeeds = self.verdict.invariant.details.checks.iter().any(|check| check.succeeds.is_some());
+        let has_succeeds = self.verdict.invariant.details.runs_programs();
         match self.expectation {
             Expectation::Breaks if has_succeeds && self.verdict.status == Status::Unverified => None,
             Expectation::Breaks => Some(self.verdict.objects()),

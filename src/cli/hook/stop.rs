@@ -28,12 +28,7 @@ struct Review {
 /// Counts this stop, and tells whether the agent may still be sent back. What cannot be counted may not.
 pub(super) fn count(visit: &Visit) -> bool {
     let counted = |session: &Session| session.note(&Note::Stopped).and_then(|()| session.memory()).ok();
-    visit
-        .session
-        .as_ref()
-        .filter(|session| session.has_begun())
-        .and_then(counted)
-        .is_some_and(|memory| memory.stops <= MAX_RETURNS)
+    visit.begun_session().and_then(counted).is_some_and(|memory| memory.stops <= MAX_RETURNS)
 }
 
 pub(super) fn answer(visit: &Visit, may_send_back: bool) -> Result<Answer> {
@@ -120,9 +115,7 @@ fn review(visit: &Visit, project: &mut Project, session: &Session, first: &Basel
 /// The rules with `unless_changed` that the session keeps as a whole: a changelog need not grow at every prompt.
 fn met_in_an_earlier_turn(rules: &[Invariant], git: &Git, first: &Baseline) -> Result<Vec<Id>> {
     let is_about_companions = |rule: &&Invariant| {
-        let checks = &rule.details.checks;
-        checks.iter().any(|check| !check.unless_changed.is_empty())
-            && checks.iter().all(|check| check.succeeds.is_none())
+        rule.details.checks.iter().any(|check| !check.unless_changed.is_empty()) && !rule.details.runs_programs()
     };
     let own: Vec<_> = rules.iter().filter(is_about_companions).cloned().collect();
     if own.is_empty() {
@@ -135,7 +128,7 @@ fn met_in_an_earlier_turn(rules: &[Invariant], git: &Git, first: &Baseline) -> R
 
 fn remarks(report: Report) -> Vec<String> {
     let remark = |verdict: &Verdict| {
-        let runs_program = verdict.invariant.details.checks.iter().any(|check| check.succeeds.is_some());
+        let runs_program = verdict.invariant.details.runs_programs();
         match verdict.status {
             // Most rules are unverified without a judge. That a program did not run is news.
             Status::Unverified if runs_program && verdict.reason.contains(NOT_FULLY_CHECKED) => {

@@ -31,7 +31,7 @@ pub(super) fn before(visit: &Visit) -> Result<Answer> {
         (visit.session.as_ref().map(Session::memory).transpose()?.unwrap_or_default(), work.creations());
     work.continue_creations(&memory.created);
     let answer = decide(visit, &work, &memory)?;
-    if let Some(session) = visit.session.as_ref().filter(|session| session.has_begun() && !creations.is_empty())
+    if let Some(session) = visit.begun_session().filter(|_| !creations.is_empty())
         && !matches!(answer, Answer::Block { .. })
     {
         session.note(&Note::Created(creations))?;
@@ -41,10 +41,11 @@ pub(super) fn before(visit: &Visit) -> Result<Answer> {
 
 fn decide(visit: &Visit, work: &Work, memory: &Memory) -> Result<Answer> {
     let host = visit.payload.host;
-    let Some(mut project) = visit.project(&work.repositories())? else { return Ok(Answer::silent()) };
+    let repositories = work.repositories();
+    let Some(mut project) = visit.project(&repositories)? else { return Ok(Answer::silent()) };
     let can_ask = visit.is_current_entry && host.adapter().ask.is_some();
     let door = Door::Hook { can_ask, only_reads: work.only_reads() };
-    let (copies, mut policy) = (checkouts(&project.context.copy, work)?, project.policy(door)?);
+    let (copies, mut policy) = (checkouts(&project.context.copy, work, &repositories)?, project.policy(door)?);
     let rules = project.rules(&policy)?;
     let undone = memory.faults.iter().filter(|fault| work.undoes(fault, &copies[0].root));
     let of_rule = |fault: &Fault| {
@@ -89,7 +90,7 @@ fn decide(visit: &Visit, work: &Work, memory: &Memory) -> Result<Answer> {
 
 /// Hands over what had to wait until the tool had run.
 pub(super) fn after(visit: &Visit) -> Result<Answer> {
-    let Some(session) = visit.session.as_ref().filter(|session| session.has_begun()) else {
+    let Some(session) = visit.begun_session() else {
         return Ok(Answer::silent());
     };
     let mut text = session.memory()?.deferred.join("\n");
@@ -105,7 +106,7 @@ fn pass(visit: &Visit, warning: Option<String>, briefing: Option<String>) -> Res
     let mut for_agent =
         warning.clone().into_iter().chain(briefing).reduce(|first, second| format!("{first}\n{second}"));
     if visit.payload.host.adapter().speaks_after_tools() {
-        let deferred = visit.session.as_ref().filter(|session| session.has_begun()).zip(for_agent.take());
+        let deferred = visit.begun_session().zip(for_agent.take());
         deferred.map(|(session, text)| session.note(&Note::Deferred(text))).transpose()?;
     }
     Ok(Answer::Pass(Remarks { for_user: warning, for_agent }))
@@ -190,13 +191,13 @@ fn evaluate(project: &mut Project, work: &Work, copies: &[WorkingCopy], policy: 
 }
 
 /// The checkouts whose invariants apply, the session's first.
-fn checkouts(session: &WorkingCopy, work: &Work) -> Result<Vec<WorkingCopy>> {
+fn checkouts(session: &WorkingCopy, work: &Work, repositories: &[PathBuf]) -> Result<Vec<WorkingCopy>> {
     let mut copies = vec![session.clone()];
     for folder in work.enclosing(&session.root) {
         // A worktree inside its main checkout has the same project, and a plan of its own.
         copies.extend(Some(repo::discover(folder)?).filter(|copy| copy.home != session.home));
     }
-    for folder in work.repositories().iter().filter(|folder| **folder != Path::new(&session.root)) {
+    for folder in repositories.iter().filter(|folder| **folder != Path::new(&session.root)) {
         let copy = repo::discover(folder)?;
         if copies.iter().all(|known| known.root != copy.root) {
             copies.push(copy);

@@ -38,6 +38,10 @@ impl Visit {
         Self { payload, named, session, asks_judge, is_current_entry }
     }
 
+    pub(super) fn begun_session(&self) -> Option<&Session> {
+        self.session.as_ref().filter(|session| session.has_begun())
+    }
+
     /// Copilot runs the user's entry, the project's and Claude Code's, and each would count a stop and use up a waiver.
     pub(super) fn is_answered_by_another_entry(&self) -> bool {
         let Some(root) = variable("COPILOT_PROJECT_DIR").filter(|_| self.payload.host == Host::Copilot) else {
